@@ -1,0 +1,1 @@
+"""Rerank and explain textbook search with optimal transport between topics."""

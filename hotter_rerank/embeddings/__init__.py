@@ -1,0 +1,1 @@
+"""Encoders, and the aggregation of their vectors into one vector per term."""
