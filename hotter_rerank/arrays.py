@@ -12,6 +12,12 @@ Ints = NDArray[np.integer[Any]]
 Flags = NDArray[np.bool_]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "cache": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "nsz"},
+}
 
 
 def compiled(function: _Function) -> _Function:
@@ -19,8 +25,12 @@ def compiled(function: _Function) -> _Function:
 
     Sums may be reordered so that they vectorise; infinities and NaN keep their meaning.
     """
-    options = {"nogil": True, "cache": True, "error_model": "numpy", "fastmath": {"reassoc", "nsz"}}
-    return cast(_Function, numba.njit(**options)(function))
+    return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """Compile a step of a hot loop into its caller. It must not allocate arrays."""
+    return cast(_Function, numba.njit(**_OPTIONS, forceinline=True, _nrt=False)(function))
 
 
 def unit_rows(vectors: Floats) -> Floats:
