@@ -1,0 +1,40 @@
+"""The cells of an XLSX file, as text."""
+
+import warnings
+from pathlib import Path
+
+from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
+
+from hotter_rerank.sources.archives import MAX_MEMBER_BYTES, open_archive
+from hotter_rerank.sources.protocol import UnreadableError
+
+Sheet = list[list[str]]
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    """The visible sheets, with the stored results of formulas."""
+    with open_archive(path) as archive:
+        if any(member.file_size > MAX_MEMBER_BYTES for member in archive.infolist()):
+            raise UnreadableError(path, f"has a part above the limit of {MAX_MEMBER_BYTES >> 20} MiB")
+    try:
+        return _load(path)
+    except Exception as error:  # openpyxl passes on whatever its parsers raise
+        raise UnreadableError(path, f"is not a readable XLSX workbook ({error})") from error
+
+
+def _load(path: Path) -> list[Sheet]:
+    with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # they concern styles
+        workbook = load_workbook(file, read_only=True, data_only=True, keep_links=False)
+        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+        for sheet in sheets:
+            sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs store wrong ones
+        return [[list(map(_text, row)) for row in sheet.iter_rows(values_only=True)] for sheet in sheets]
+
+
+def _text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float):
+        return f"{value:.15g}"  # as many digits as a spreadsheet shows
+    return unescape(str(value)).replace("\r\n", "\n").strip()
