@@ -1,7 +1,7 @@
 """ZIP containers, within a size limit."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
@@ -9,7 +9,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 from hotter_rerank.sources.protocol import UnreadableError, naming
 
 MAX_ARCHIVE_BYTES = 1024 * 2**20  # all members, unpacked
-MAX_MEMBER_BYTES = 128 * 2**20  # one member that we parse
+MAX_MARKUP_BYTES = 128 * 2**20  # the members that we parse
 
 
 @contextmanager
@@ -21,6 +21,11 @@ def open_archive(path: Path) -> Iterator[ZipFile]:
             yield archive
     except (BadZipFile, EOFError, NotImplementedError, UnicodeDecodeError, zlib.error) as error:
         raise UnreadableError(path, f"is broken or protected by a password ({error})") from error
+
+
+def check_markup_size(archive: ZipFile, names: Iterable[str], path: Path) -> None:
+    if sum(archive.getinfo(name).file_size for name in names) > MAX_MARKUP_BYTES:
+        raise UnreadableError(path, f"unpacks to more text than the limit of {MAX_MARKUP_BYTES >> 20} MiB")
 
 
 def _check(archive: ZipFile, path: Path) -> None:

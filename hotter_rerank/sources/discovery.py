@@ -1,4 +1,4 @@
-"""Which files the sources hold, and what their books are called."""
+"""Which files the sources hold, and their names."""
 
 import os
 import re
@@ -14,16 +14,45 @@ from hotter_rerank.sources.protocol import Problem, Report
 class SourceFile:
     path: Path
     name: str  # its path from the source's folder on, which no working directory changes
-    explicit: bool  # named by the user, not found in a folder
+    source: Path  # what the user named: this file, or a folder above it
+
+    @property
+    def explicit(self) -> bool:
+        return self.path == self.source
 
 
-def find_files(source: Path, report: Report) -> list[SourceFile]:
-    """The file itself, or the files below a folder in natural order, without hidden ones."""
-    if not source.is_dir():
-        return [SourceFile(source, _name(source.parent.resolve().name, source.name), explicit=True)]
-    folder = source.resolve().name
-    paths = sorted(_walk(source, report), key=lambda path: [_natural(part) for part in path.parts])
-    return [SourceFile(path, _name(folder, *path.relative_to(source).parts), False) for path in paths]
+def find_files(sources: list[Path], report: Report) -> list[SourceFile]:
+    """The named files, and those below the named folders in natural order, without hidden ones."""
+    homes = [(source if source.is_dir() else source.parent).resolve() for source in sources]
+    distinct = set(homes)
+    prefixes = {home: _shortest_name(home, distinct) for home in distinct}
+    files = []
+    for source, home in zip(sources, homes, strict=True):
+        if source.is_dir():
+            for path in sorted(_walk(source, report), key=natural_order):
+                name = _name(*prefixes[home], *path.relative_to(source).parts)
+                files.append(SourceFile(path, name, source))
+        else:
+            files.append(SourceFile(source, _name(*prefixes[home], source.name), source))
+    return files
+
+
+def natural_order(path: Path) -> list[tuple[list[str | int], str]]:
+    """A sort key that puts page 2 before page 10."""
+    return [(_numbers_apart(name), name) for name in path.parts]
+
+
+def _numbers_apart(name: str) -> list[str | int]:
+    parts = re.split(r"(\d+)", name.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def _shortest_name(folder: Path, folders: set[Path]) -> tuple[str, ...]:
+    """The folder's name, after as many parents as tell it from the other sources."""
+    rivals, depth = folders - {folder}, 1
+    while rivals := {rival for rival in rivals if rival.parts[-depth:] == folder.parts[-depth:]}:
+        depth += 1
+    return folder.parts[1:][-depth:]
 
 
 def _walk(source: Path, report: Report) -> Iterator[Path]:
@@ -45,12 +74,6 @@ def _is_hidden(name: str) -> bool:
     return name.startswith((".", "~$")) or name == "__MACOSX"  # "~$" marks Office's lock files
 
 
-def _natural(name: str) -> tuple[list[str | int], str]:
-    """A sort key that puts page 2 before page 10."""
-    parts = re.split(r"(\d+)", name.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
-
-
 def _name(*parts: str) -> str:
-    name = os.fsencode("/".join(filter(None, parts))).decode(errors="backslashreplace")
+    name = os.fsencode("/".join(parts)).decode(errors="backslashreplace")
     return unicodedata.normalize("NFC", name)  # macOS spells umlauts in two code points

@@ -34,6 +34,8 @@ class Leaf:
     label: str | None = None
     metadata: dict[str, str] = field(default_factory=dict)
     printed: bool = False  # the lines are as typeset, with running headers and split words
+    loose: bool = False  # where a file holds just this page, its folder is the book
+    position: int | None = None  # counted from 1; needed only after pages that are left out
 
 
 @dataclass(frozen=True, slots=True)

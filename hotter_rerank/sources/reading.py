@@ -1,14 +1,13 @@
-"""From sources to checked pages with ids."""
+"""From sources to checked pages."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from hotter_rerank import plugins
-from hotter_rerank.errors import InputError, PluginError
-from hotter_rerank.pages import Page
-from hotter_rerank.sources.discovery import SourceFile, find_files
-from hotter_rerank.sources.protocol import Problem, Record, Report, UnreadableError
+from hotter_rerank.errors import InputError
+from hotter_rerank.pages import MAX_ID_BYTES, MAX_PAGE_CHARACTERS, Page
+from hotter_rerank.sources.binding import bind_pages
+from hotter_rerank.sources.protocol import Problem, Report
+from hotter_rerank.sources.selection import select_files
 
 
 def read_pages(sources: Iterable[str | Path], report: Report) -> Iterator[Page]:
@@ -19,29 +18,24 @@ def read_pages(sources: Iterable[str | Path], report: Report) -> Iterator[Page]:
     paths = [Path(source) for source in sources]
     if missing := [str(path) for path in paths if not path.exists()]:
         raise InputError(f"There is no file or folder named {', '.join(missing)}.")
-    return _read([file for path in paths for file in find_files(path, report)], report)
+    return _checked_pages(paths, report)
 
 
-def _read(files: list[SourceFile], report: Report) -> Iterator[Page]:
-    seen: set[str] = set()
-    for file in files:
-        suffix = file.path.suffix.lower()[1:]
-        if not file.explicit and suffix not in plugins.available("readers"):
-            continue
-        try:
-            for position, item in enumerate(plugins.load("readers", suffix)(file.path, report), 1):
-                made = f"{file.name}:{position}"
-                if isinstance(item, Record):
-                    line, page = item.line, replace(item.page, id=item.page.id or made)
-                else:
-                    book = str(PurePosixPath(file.name).with_suffix(""))
-                    line, page = None, Page(made, item.text, book, position, item.label, item.metadata)
-                if page.id in seen:
-                    report(Problem(str(file.path), line, f"repeats the id {page.id!r}"))
-                else:
-                    seen.add(page.id)
-                    yield page
-        except UnreadableError as error:
-            report(error.problem)
-        except PluginError as error:
-            report(Problem(str(file.path), None, str(error)))
+def _checked_pages(sources: list[Path], report: Report) -> Iterator[Page]:
+    first_files: dict[str, Path] = {}
+    for path, line, page in bind_pages(select_files(sources, report), report):
+        if fault := _fault(page, first_files):
+            report(Problem(str(path), line, fault))
+        else:
+            first_files[page.id] = path
+            yield page
+
+
+def _fault(page: Page, first_files: dict[str, Path]) -> str | None:
+    if len(page.id.encode()) > MAX_ID_BYTES:
+        return f"the id {page.id[:40]!r}... is longer than {MAX_ID_BYTES} bytes"
+    if page.id in first_files:
+        return f"repeats the id {page.id!r}; the first page with it, in {first_files[page.id]}, is kept"
+    if len(page.text) > MAX_PAGE_CHARACTERS:
+        return f"the page {page.id!r} is longer than {MAX_PAGE_CHARACTERS:,} characters; split it into pages"
+    return None

@@ -17,61 +17,14 @@ from hotter_rerank.sources.tables import (
     read_table,
 )
 
-_COLUMNS = {
-    "id": [
-        "qid",
-        "query_id",
-        "unit_id",
-        "topic_id",
-        "code",
-        "key",
-        "nr",
-        "no",
-        "num",
-        "number",
-        "nummer",
-        "lfd_nr",
-        "kennung",
-        "kürzel",
-        "#",
-    ],
-    "title": [
-        "titel",
-        "unit_title",
-        "unit",
-        "learning_unit",
-        "lerneinheit",
-        "einheit",
-        "thema",
-        "themenfeld",
-        "topic",
-        "name",
-        "heading",
-        "überschrift",
-        "bezeichnung",
-    ],
-    "text": [
-        "query",
-        "question",
-        "frage",
-        "anfrage",
-        "description",
-        "beschreibung",
-        "content",
-        "contents",
-        "inhalt",
-        "inhalte",
-        "objective",
-        "objectives",
-        "learning_objective",
-        "learning_objectives",
-        "lernziel",
-        "lernziele",
-        "kompetenz",
-        "kompetenzen",
-        "unit_text",
-    ],
+_HEADINGS = {
+    "id": "qid query_id unit_id topic_id code key nr no num number nummer lfd_nr kennung kürzel #",
+    "title": "titel unit_title thema themenfeld topic name heading überschrift bezeichnung "
+    "unit learning_unit lerneinheit einheit",
+    "text": "query question frage anfrage description beschreibung content contents inhalt inhalte objective "
+    "objectives learning_objective learning_objectives lernziel lernziele kompetenz kompetenzen unit_text",
 }
+_COLUMNS = {column: headings.split() for column, headings in _HEADINGS.items()}
 _KEYS = {column: [heading_key(name) for name in (column, *names)] for column, names in _COLUMNS.items()}
 _OTHER_DOCUMENTS = (".doc", ".docx", ".epub", ".numbers", ".ods", ".odt", ".pdf", ".rtf", ".xls")
 

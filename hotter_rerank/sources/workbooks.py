@@ -6,7 +6,7 @@ from pathlib import Path
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from hotter_rerank.sources.archives import MAX_MEMBER_BYTES, open_archive
+from hotter_rerank.sources.archives import check_markup_size, open_archive
 from hotter_rerank.sources.protocol import UnreadableError
 
 Sheet = list[list[str]]
@@ -15,8 +15,7 @@ Sheet = list[list[str]]
 def read_sheets(path: Path) -> list[Sheet]:
     """The visible sheets, with the stored results of formulas."""
     with open_archive(path) as archive:
-        if any(member.file_size > MAX_MEMBER_BYTES for member in archive.infolist()):
-            raise UnreadableError(path, f"has a part above the limit of {MAX_MEMBER_BYTES >> 20} MiB")
+        check_markup_size(archive, (name for name in archive.namelist() if "/media/" not in name), path)
     try:
         return _load(path)
     except Exception as error:  # openpyxl passes on whatever its parsers raise
