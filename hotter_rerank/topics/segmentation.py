@@ -15,6 +15,7 @@ from hotter_rerank.errors import InputError
 _FEWEST_CANDIDATES = 8
 _SENTENCES_PER_CANDIDATE = 4  # a long text may hold more topics
 _TERMS_PER_LOGARITHM = 24
+_NO_TERMS = np.empty(0, dtype=np.int64)
 
 
 class Segment(NamedTuple):
@@ -55,7 +56,7 @@ def best_passage(
 
 
 def _joined(sentences: Sequence[Ints]) -> tuple[Ints, Ints]:
-    terms = np.concatenate(sentences or [np.empty(0)], dtype=np.int64, casting="unsafe")
+    terms = np.concatenate([*sentences, _NO_TERMS], dtype=np.int64, casting="unsafe")
     return terms, offsets_of([len(sentence) for sentence in sentences])
 
 

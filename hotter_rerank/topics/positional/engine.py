@@ -9,8 +9,10 @@ import numpy as np
 from hotter_rerank.arrays import Floats, Ints, offsets_of
 from hotter_rerank.errors import InputError
 from hotter_rerank.progress import Progress, silent
-from hotter_rerank.topics.positional.positions import Feature, Positions
+from hotter_rerank.topics.positional.positions import WORD, Feature, Positions
 from hotter_rerank.topics.positional.sweep import FLOOR, mean, sweep
+
+_TERM_PRIOR = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,11 @@ class Embeddings:
     prior: Floats
     # Mean log Z as each pass found it: the log-likelihood per position, less that of independent features.
     gains: list[float] = field(default_factory=list)
+
+    @property
+    def words(self) -> Floats:
+        """p(topic | term), of shape (terms, k)."""
+        return self.vectors[WORD]
 
 
 def random_start(positions: Positions, topics: int, seed: int) -> Embeddings:
@@ -103,12 +110,12 @@ def average(
     return sums
 
 
-def topic_terms(word_vectors: Floats, counts: Floats | Ints, smoothing: float = 0.01) -> Floats:
+def topic_terms(word_vectors: Floats, counts: Ints) -> Floats:
     """Bayes' rule, from p(topic | term) and the terms' counts to p(term | topic), shape (k, terms).
 
-    The default `smoothing` is LDA's, so that no term is impossible in a topic.
+    As with LDA, a term that training saw is possible in every topic, and any other term in none.
     """
-    joint = word_vectors.T * counts.astype(np.float64) + smoothing
+    joint = word_vectors.T * counts.astype(np.float64) + _TERM_PRIOR * (counts > 0)
     return np.ascontiguousarray(joint / joint.sum(axis=1, keepdims=True), dtype=np.float32)
 
 

@@ -36,11 +36,23 @@ class Positions:
             raise InputError("The pages hold no words to learn topics from.")
         if self.bounds[0] != 0 or self.bounds[-1] != len(self) or (np.diff(self.bounds) < 0).any():
             raise InputError(f"The document bounds must rise from 0 to {len(self)}.")
+        if not (np.isfinite(self.weights).all() and self.weights.min() >= 0 and self.weights.any()):
+            raise InputError("The weights must be finite, not negative, and not all zero.")
         for feature in self.features:
             self.check(feature)
 
     def __len__(self) -> int:
         return len(self.weights)
+
+    @property
+    def words(self) -> Ints:
+        """The term id of each position."""
+        return self.features[0].classes
+
+    @property
+    def documents(self) -> Ints:
+        """The number of each position's document."""
+        return np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
 
     @classmethod
     def of_words(cls, documents: Sequence[Ints], terms: int) -> "Positions":
@@ -78,13 +90,23 @@ class Positions:
         feature = Feature(name, np.repeat(ids, lengths), int(ids.max()) + 1)
         return replace(self, features=(*self.features, feature))
 
+    def feature(self, name: str) -> Feature:
+        """The first feature of that name."""
+        for feature in self.features:
+            if feature.name == name:
+                return feature
+        raise InputError(f"These positions have no feature named {name!r}.")
+
+    def only(self, *names: str) -> "Positions":
+        """The same positions with just these features."""
+        return replace(self, features=tuple(self.feature(name) for name in names))
+
     def merged(self) -> "Positions":
         """Count once, with a weight, a document's positions that agree in every feature.
 
         EM gives the same result in less time, but the reading order that windows need is lost.
         """
-        documents = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
-        keys = np.stack([*(feature.classes for feature in self.features), documents])
+        keys = np.stack([*(feature.classes for feature in self.features), self.documents])
         order = np.lexsort(keys)
         firsts = np.flatnonzero(np.diff(keys[:, order], axis=1, prepend=-1).any(axis=0))
         features = tuple(each._replace(classes=each.classes[order[firsts]]) for each in self.features)

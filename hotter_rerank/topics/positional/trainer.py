@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hotter_rerank.arrays import Floats, Ints
-from hotter_rerank.progress import Progress, silent
+from hotter_rerank.progress import Progress
 from hotter_rerank.topics.positional.engine import Embeddings, fit, random_start, topic_terms
 from hotter_rerank.topics.positional.positions import DOCUMENT, WORD, Positions
 
@@ -19,26 +19,19 @@ def train_positional(
     documents: Sequence[Ints], terms: int, topics: int, seed: int, progress: Progress
 ) -> Floats:
     """Learn p(term | topic) from words and documents; see `TopicTrainer`."""
-    embeddings = fit_sampled_plsa(documents, terms, topics, seed, progress=progress)
-    counts = np.bincount(Positions.of_words(documents, terms).features[0].classes, minlength=terms)
-    # As with LDA, a term that training never saw says nothing about a text.
-    topic_matrix = topic_terms(embeddings.vectors[WORD], counts) * (counts > 0)
-    return np.asarray(topic_matrix / topic_matrix.sum(axis=1, keepdims=True))
+    positions = Positions.of_documents(documents, terms)
+    embeddings = fit_sampled_plsa(positions, topics, seed, PASSES, progress)
+    return topic_terms(embeddings.words, np.bincount(positions.words, minlength=terms))
 
 
 def fit_sampled_plsa(
-    documents: Sequence[Ints],
-    terms: int,
-    topics: int,
-    seed: int,
-    passes: int = PASSES,
-    progress: Progress = silent,
+    positions: Positions, topics: int, seed: int, passes: int, progress: Progress
 ) -> Embeddings:
     """PLSA by EM on random samples, lightly smoothed, which ranks better than plain EM.
 
     A term's repeats in a document are drawn together, so no topic can rest on one document's burst.
     """
-    positions = Positions.of_documents(documents, terms).merged()
+    positions = positions.merged()
     smoothing = {name: amount * topics for name, amount in _SMOOTHING_PER_TOPIC.items()}
     start = random_start(positions, topics, seed)
     rough = fit(positions, start, passes, smoothing=smoothing, share=_SHARE, seed=seed, progress=progress)
