@@ -12,8 +12,6 @@ from hotter_rerank.errors import InputError
 from hotter_rerank.transport import Mixes, nearest_pages, topic_distances, topic_flows
 from hotter_rerank.transport.costs import topic_costs
 
-
-
 COSTS = {
     "euclidean": lambda rng, k: cdist(*[rng.normal(size=(k, 3))] * 2),
     "squared": lambda rng, k: cdist(*[rng.normal(size=(k, 3))] * 2, "sqeuclidean"),

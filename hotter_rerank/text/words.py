@@ -19,8 +19,12 @@ def split_words(text: str) -> list[str]:
     return WORD.findall(text)
 
 
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    """Where each sentence or list item of `text` starts and ends."""
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    return [span for span in zip([0, *ends], [*ends, len(text)], strict=True) if WORD.search(text, *span)]
+
+
 def split_sentences(text: str) -> list[str]:
     """The sentences and list items of `text`, each on one line."""
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
-    pieces = (text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
-    return [" ".join(piece.split()) for piece in pieces if WORD.search(piece)]
+    return [" ".join(text[start:end].split()) for start, end in sentence_spans(text)]

@@ -1,0 +1,133 @@
+"""Choose what explains a hit. The caller then fetches that page with the reader's own rights."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from hotter_rerank.arrays import Flags, Floats, Ints, compiled
+from hotter_rerank.errors import InputError
+from hotter_rerank.model.features import text_hash
+from hotter_rerank.model.vocabulary import TERM_IDS
+from hotter_rerank.pages import Page, PageRef
+from hotter_rerank.ranking.evidence import Evidence
+from hotter_rerank.ranking.passages import passage_at
+from hotter_rerank.ranking.representatives import Representatives
+from hotter_rerank.ranking.results import Explanation
+from hotter_rerank.text.reprints import is_reprint
+from hotter_rerank.transport import Mixes, batches
+
+# By embedding, a representative must resemble the hit this much, and nearly as much as the best one.
+_LEAST_COSINE = 0.3
+_COSINE_SLACK = 0.1
+_REPRINT_COSINE = 0.6  # below this, comparing the texts is not worth the time
+
+
+class Proposal(NamedTuple):
+    """An explanation whose page has not been fetched yet."""
+
+    ref: PageRef | None
+    keyword: str
+    start: int = 0
+    end: int = 0
+    text_hash: bytes = b""
+
+
+class Explainer(Protocol):
+    """A plugin of the group `hotter_rerank.explainers`."""
+
+    def __call__(
+        self, evidence: Evidence, row: int, table: Representatives, allowed: Flags, count: int
+    ) -> list[Proposal]:
+        """Up to `count` proposals for the candidate `row`, best first, from the `allowed` rows of `table`."""
+        ...
+
+
+def contextual(
+    evidence: Evidence, row: int, table: Representatives, allowed: Flags, count: int
+) -> list[Proposal]:
+    """The representatives of the hit's dominant topic that are nearest by HOTTER distance."""
+    return _nearest(evidence, row, table, allowed, count, evidence.model.costs)
+
+
+def static(
+    evidence: Evidence, row: int, table: Representatives, allowed: Flags, count: int
+) -> list[Proposal]:
+    """The same by HOTT distance, under static word vectors."""
+    if not evidence.model.static_costs.size:
+        raise InputError("Static explanations need a model that was trained with --vectors.")
+    return _nearest(evidence, row, table, allowed, count, evidence.model.static_costs)
+
+
+def keywords(
+    evidence: Evidence, row: int, table: Representatives, allowed: Flags, count: int
+) -> list[Proposal]:
+    """No page, only those keywords of the hit's dominant topic that the hit contains."""
+    mixes, model = evidence.pages.mixes, evidence.model
+    terms = model.topics.keywords[mixes.topics[mixes.offsets[row] : mixes.offsets[row + 1]][:1]].ravel()
+    words = [model.vocabulary.words[term] for term in terms[np.isin(terms, evidence.pages.terms_of(row))]]
+    return [Proposal(None, ", ".join(words))] if words else []
+
+
+def first_available(proposals: Sequence[Proposal], pages: dict[PageRef, Page]) -> Explanation | None:
+    """The best proposal whose page the reader was given, and whose text has not changed since."""
+    for proposal in proposals:
+        if proposal.ref is None:
+            return Explanation(None, proposal.keyword, "")
+        page = pages.get(proposal.ref)
+        if page is not None and text_hash(page.text) == proposal.text_hash:
+            passage = passage_at(page.text, proposal.start, proposal.end)
+            return Explanation(page.id, proposal.keyword, passage, page.book, page.page, page.label)
+    return None
+
+
+def _nearest(
+    evidence: Evidence, row: int, table: Representatives, allowed: Flags, count: int, costs: Floats
+) -> list[Proposal]:
+    pages, known = evidence.pages, table.pages
+    chosen = _nearest_passages(
+        evidence.query.terms, pages.terms_of(row), pages.embeddings[row], pages.mixes, row,
+        known.term_offsets, known.terms, known.embeddings, known.mixes,
+        table.topic_offsets, table.passage_offsets, table.passages, allowed, costs, count,
+    )  # fmt: skip
+    words, hashes = evidence.model.vocabulary.words, known.headers["text_hash"]
+    return [
+        Proposal(table.refs[page], words[term], start, end, hashes[page].tobytes())
+        for page, term, start, end in chosen.tolist()
+    ]
+
+
+@compiled
+def _nearest_passages(
+    query: Ints, hit: Ints, embedding: Floats, hit_mixes: Mixes, row: int,
+    term_offsets: Ints, terms: Ints, embeddings: Floats, mixes: Mixes,
+    topic_offsets: Ints, passage_offsets: Ints, passages: Ints, allowed: Flags, costs: Floats, count: int,
+) -> Ints:  # fmt: skip
+    """Rows of `passages`, one for each of the nearest representatives."""
+    first, last = hit_mixes.offsets[row], hit_mixes.offsets[row + 1]
+    if first == last:
+        return passages[:0].copy()
+    topic = hit_mixes.topics[first]
+    pages = np.arange(topic_offsets[topic], topic_offsets[topic + 1])
+    # A keyword must be on the hit; one that is in the query too is better.
+    merits = np.zeros(TERM_IDS, dtype=np.uint8)
+    merits[hit] = 1
+    merits[query] *= 2
+    cosines, best = np.full(len(pages), -1.0), np.zeros(len(pages), dtype=np.int64)
+    for place, page in enumerate(pages):
+        own = merits[passages[passage_offsets[page] : passage_offsets[page + 1], 1]]
+        if allowed[page] and own.max():
+            best[place] = passage_offsets[page] + own.argmax()
+            cosine = (embedding * embeddings[page]).sum()
+            if cosine < _REPRINT_COSINE or not is_reprint(
+                hit, terms[term_offsets[page] : term_offsets[page + 1]]
+            ):
+                cosines[place] = cosine
+    if not len(pages):
+        return passages[:0].copy()
+    mix = np.zeros(len(costs))
+    mix[hit_mixes.topics[first:last]] = hit_mixes.weights[first:last]
+    fit = pages[cosines >= _LEAST_COSINE]
+    near = pages[cosines >= max(_LEAST_COSINE, cosines.max() - _COSINE_SLACK)]
+    among = near if len(near) >= count else fit
+    return passages[best[batches.nearest(mix / mix.sum(), mixes, among, costs, True, count)[0] - pages[0]]]

@@ -1,0 +1,102 @@
+"""The built-in signals. Each gives one number per candidate, and higher is better."""
+
+from typing import Protocol
+
+import numpy as np
+
+from hotter_rerank.arrays import Floats, Ints, compiled
+from hotter_rerank.model.features import NO_PAGE
+from hotter_rerank.ranking.evidence import Evidence
+from hotter_rerank.transport import Mixes
+
+_NEIGHBOUR_FOCUS = 0.75
+_NEIGHBOUR_DECAY = 0.85  # per page of distance
+_NEIGHBOUR_REACH = 15
+
+
+class Signal(Protocol):
+    """A plugin of the group `hotter_rerank.signals`."""
+
+    def __call__(self, evidence: Evidence) -> Floats:
+        """One finite float64 per candidate, on any scale."""
+        ...
+
+
+def bm25(evidence: Evidence) -> Floats:
+    """The search engine's own score, with whatever fields and boosts its owner set up."""
+    return evidence.engine_scores
+
+
+def terms(evidence: Evidence) -> Floats:
+    """BM25 without curriculum wording, with more weight on words that keep to one subject."""
+    return evidence.matches[0]
+
+
+def phrase(evidence: Evidence) -> Floats:
+    """The share of the query's adjacent terms that are adjacent on the page."""
+    return evidence.matches[1]
+
+
+def embedding(evidence: Evidence) -> Floats:
+    """The cosine between the query's and the page's BERT embeddings, on a scale from 0 to 1."""
+    return np.clip((1 + evidence.cosines) / 2, 0, 1)
+
+
+def hotter(evidence: Evidence) -> Floats:
+    """Closeness by optimal transport from the query's topics, after feedback, to the page's."""
+    return evidence.closeness(evidence.feedback_mix)
+
+
+def plain_hotter(evidence: Evidence) -> Floats:
+    """The same without feedback, as in the paper. It does not depend on the other candidates."""
+    return evidence.closeness(evidence.query.mix)
+
+
+def similar(evidence: Evidence) -> Floats:
+    """How well the candidates that resemble this page match the query."""
+    pages = evidence.pages
+    return _mean_of_similar(evidence.first_impression, pages.embeddings, pages.mixes, len(evidence.query.mix))
+
+
+def neighbours(evidence: Evidence) -> Floats:
+    """How well the candidates that stand near this page in its book match the query."""
+    headers = evidence.pages.headers
+    trust = np.exp(_NEIGHBOUR_FOCUS * (evidence.first_impression - evidence.first_impression.max()))
+    return _sum_of_neighbours(trust, headers["book"].copy(), headers["page"].astype(np.int64))
+
+
+@compiled
+def _mean_of_similar(values: Floats, embeddings: Floats, mixes: Mixes, topics: int) -> Floats:
+    sums, totals = np.zeros(len(values)), np.full(len(values), 1e-9)
+    roots, own = np.sqrt(mixes.weights), np.zeros(topics, dtype=np.float32)
+    for first in range(len(values)):
+        own[:] = 0
+        for entry in range(mixes.offsets[first], mixes.offsets[first + 1]):
+            own[mixes.topics[entry]] = roots[entry]
+        for second in range(first):
+            overlap, cosine = np.float32(0), np.float32(0)
+            for entry in range(np.uint64(mixes.offsets[second]), np.uint64(mixes.offsets[second + 1])):
+                overlap += roots[entry] * own[mixes.topics[entry]]
+            if overlap > 0:
+                for dimension in range(embeddings.shape[1]):
+                    cosine += embeddings[first, dimension] * embeddings[second, dimension]
+                # High powers leave the weight with a page's few closest peers.
+                weight = max(cosine, 0) ** 4 * overlap**2
+                sums[first] += weight * values[second]
+                sums[second] += weight * values[first]
+                totals[first] += weight
+                totals[second] += weight
+    return sums / totals
+
+
+@compiled
+def _sum_of_neighbours(values: Floats, books: Ints, pages: Ints) -> Floats:
+    sums = np.zeros(len(values))
+    for first in range(len(values)):
+        for second in range(first if pages[first] != NO_PAGE else 0):
+            gap = abs(pages[first] - pages[second])
+            if books[first] == books[second] and 0 < gap <= _NEIGHBOUR_REACH:
+                weight = _NEIGHBOUR_DECAY**gap
+                sums[first] += weight * values[second]
+                sums[second] += weight * values[first]
+    return sums
