@@ -68,29 +68,32 @@ def _rank(block: Element, ranks: dict[str, int]) -> int:
 
 def _lines(block: Element) -> list[str]:
     lines: list[str] = []
+    written = None  # the whole word that stands for the last first half: "" if none was given
     for line in block.iterchildren("{*}TextLine"):
         text, spaced = "", False
         for part in line.iterchildren("{*}String", "{*}SP", "{*}HYP"):
             content, kind = part.get("CONTENT"), part.get("SUBS_TYPE")
-            whole_word = part.get("SUBS_CONTENT") if kind in ("HypPart1", "HypPart2") else None
-            if local_name(part) == "HYP":
-                text = text.rstrip(_HYPHENS) + "-"
+            if kind == "HypPart1":
+                written = part.get("SUBS_CONTENT", "")
+                text += " " + (written or _hyphenated(content or ""))
+            elif kind == "HypPart2" and (word := part.get("SUBS_CONTENT") if written is None else written):
+                if lines and not text:
+                    lines[-1] += _lost_punctuation(content or "", word)
+                written = ""
             elif content is None:
                 spaced = True
-            elif whole_word and kind == "HypPart2":
-                if lines and not text:
-                    lines[-1] += _lost_punctuation(content, whole_word)
-            elif whole_word:
-                text += " " + whole_word
-                break  # only the hyphen follows
+            elif local_name(part) == "HYP":
+                text = text if written else _hyphenated(text)
             else:
                 # Without an SP before it, punctuation belongs to the last word.
                 text += " " + content if spaced or content.strip(_CLOSING) else content
-                spaced = False
-                if kind == "HypPart1":
-                    text = text.rstrip(_HYPHENS) + "-"
+                spaced, written = False, ""
         lines.append(text)
     return lines
+
+
+def _hyphenated(text: str) -> str:
+    return text.rstrip(_HYPHENS) + "-"
 
 
 def _lost_punctuation(second_half: str, whole_word: str) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, groupby, islice
@@ -61,19 +61,23 @@ def _book_names(files: Iterable[SourceFile]) -> dict[SourceFile, str]:
 
 def _run_reader(name: str, path: Path, report: Report) -> Iterator[Leaf | Record]:
     """Whatever goes wrong with one file, the others are still read."""
-    problems: list[Problem] = []  # `report` may raise, and is no part of the reader
+    problems = deque[Problem]()  # `report` may raise, and is no part of the reader
     for item in _guarded(name, path, problems):
         while problems:
-            report(problems.pop(0))
+            report(problems.popleft())
         yield item
     for problem in problems:
         report(problem)
 
 
-def _guarded(name: str, path: Path, problems: list[Problem]) -> Iterator[Leaf | Record]:
+def _guarded(name: str, path: Path, problems: deque[Problem]) -> Iterator[Leaf | Record]:
     try:
+        item = None
         with naming(path):
-            yield from plugins.load("readers", name)(path, problems.append)
+            for item in plugins.load("readers", name)(path, problems.append):
+                yield item
+        if item is None and not problems:
+            raise UnreadableError(path, "holds no pages")
     except UnreadableError as error:
         problems.append(error.problem)
     except HotterError as error:

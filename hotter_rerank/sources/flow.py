@@ -10,6 +10,7 @@ from hotter_rerank.text.words import split_sentences
 
 PAGE_CHARACTERS = 2500  # of the pages that we cut where the source marks none
 _LONGEST_MARKED_PAGE = 20_000  # characters; beyond it the marks have evidently stopped
+_LONGEST_HEADING = 200  # characters
 _LINE_END = "\0"  # line breaks in the source are only white space, and markup cannot hold NUL
 
 
@@ -52,7 +53,11 @@ class Flow:
             self._stretches[-1].notes += [_LINE_END, *stretch.parts, *stretch.notes]
 
     def start_page(self, label: str | None) -> None:
-        self._stretches.append(_Stretch(marked=True, label=label))
+        page, last = _Stretch(marked=True, label=label), self._stretches[-1]
+        if not last.marked and len(_text(last.parts + last.notes)) <= _LONGEST_HEADING:
+            self._stretches.pop()  # a heading before the first mark is no page of its own
+            page.parts, page.notes = [*last.parts, _LINE_END], last.notes
+        self._stretches.append(page)
 
     def label_page(self, label: str) -> None:
         self._stretches[-1].label = self._stretches[-1].label or label

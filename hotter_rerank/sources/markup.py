@@ -31,7 +31,8 @@ def parse_xml(content: bytes, path: Path) -> Element:
     if b"<!DOCTYPE" in content[:2000] and b"<!ENTITY" not in content:
         content = _NAMED_ENTITY.sub(_numbered, content)  # the DTD that we do not load would define them
     try:
-        return etree.fromstring(content.lstrip(), etree.XMLParser(**_SAFE))
+        parser: etree.XMLParser = etree.XMLParser(**_SAFE)
+        return etree.fromstring(content.lstrip(), parser)
     except etree.XMLSyntaxError as error:
         raise _malformed(error, path) from error
 

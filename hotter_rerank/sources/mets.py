@@ -1,6 +1,6 @@
 """The reader for a METS file and the ALTO, PAGE or hOCR files that it lists."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,8 @@ from hotter_rerank.sources.page_xml import page_xml_leaves
 from hotter_rerank.sources.protocol import Leaf, Problem, Report, UnreadableError, naming
 
 _READERS = {"alto": alto_leaves, "PcGts": page_xml_leaves, "html": hocr_leaves}
+
+_Page = tuple[str | None, list[ListedFile]]  # its printed label and its full texts, the best first
 
 
 def read_mets(path: Path, report: Report) -> Iterator[Leaf]:
@@ -63,8 +65,7 @@ def _absence(file: ListedFile) -> str:
     return f"{file.link} is not in or below the METS file's folder, and nothing else is opened or fetched"
 
 
-def _pages(root: Element, files: dict[str, ListedFile]) -> list[tuple[str | None, list[ListedFile]]]:
-    """Each page's printed label and its full texts, the best first."""
+def _pages(root: Element, files: dict[str, ListedFile]) -> list[_Page]:
     pages = []
     for division in _page_divisions(root):
         pointers = (one for pointer in division.iterchildren("{*}fptr") for one in pointer.iter())
@@ -72,11 +73,22 @@ def _pages(root: Element, files: dict[str, ListedFile]) -> list[tuple[str | None
         choices = sorted((file for file in linked if file.is_full_text), key=lambda file: file.preference)
         label = division.get("ORDERLABEL", "").strip("- ")
         pages.append((label if label and label != "uncounted" else None, choices))
-    if any(choices for _, choices in pages):
-        return pages
-    full_texts = [file for file in files.values() if file.is_full_text and file.path]
-    best = min((file.preference for file in full_texts), default=None)
-    return [(None, [file]) for file in full_texts if file.preference == best]
+    return _with_unlinked(pages, [file for file in files.values() if file.is_full_text and file.path])
+
+
+def _with_unlinked(pages: list[_Page], full_texts: list[ListedFile]) -> list[_Page]:
+    """A full text that no page points to follows the one that is listed before it."""
+    places = {file: place for place, (_, choices) in enumerate(pages) for file in choices}
+    linked = [file for file in full_texts if file in places]
+    best = min((file.preference for file in linked or full_texts), default=None)
+    unlinked: defaultdict[int, list[_Page]] = defaultdict(list)
+    place = -1
+    for file in full_texts:
+        if file.preference == best:
+            place = places.get(file, place)
+            if file not in places:
+                unlinked[place].append((None, [file]))
+    return unlinked[-1] + [one for place, page in enumerate(pages) for one in (page, *unlinked[place])]
 
 
 def _page_divisions(root: Element) -> list[Element]:

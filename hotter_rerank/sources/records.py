@@ -18,6 +18,7 @@ _COLUMNS = {
     "page": ("seite", "page_number"),
     "label": (),
 }
+_NUMBER_OR_ERROR = re.compile(r"[-+]?[\d.,'\s]*\d(?:E[-+]\d+)?|#.*|inf")
 _MAX_POSITION = 2**31 - 1  # an integer field in Elasticsearch
 
 
@@ -49,6 +50,8 @@ def _page(fields: dict[str, Any]) -> Page:
     if text is None:
         raise ValueError("has no 'text'")
     title, printed = _stripped(fields, "title"), _stripped(fields, "page")
+    if printed and printed.lower() in ("nan", "n/a", "na", "null", "none", "-"):
+        printed = None
     position = _position(printed)
     metadata = fields["metadata"] if isinstance(fields.get("metadata"), dict) else {}
     return Page(
@@ -67,7 +70,7 @@ def _stripped(fields: dict[str, Any], *names: str) -> str | None:
 
 def _position(printed: str | None) -> int | None:
     """The page number; None for a label such as "xii" or "12a"."""
-    if printed is None or not re.fullmatch(r"[-+]?[\d.,' \u00a0\u202f]*\d", printed):
+    if printed is None or not _NUMBER_OR_ERROR.fullmatch(printed):
         return None
     whole = re.fullmatch(r"\+?(\d{1,10})(?:[.,]00?)?", printed)
     if whole is None or int(whole[1]) > _MAX_POSITION:

@@ -14,7 +14,10 @@ _NEARBY = 6  # pages on either side
 _ROMAN = r"(?=[ivxl])(?:xl|l?x{0,3})(?:ix|iv|v?i{0,3})"
 _NUMBER = re.compile(rf"(?<![\w§])(?<!\d[.,])(?:\d{{1,4}}|{_ROMAN})(?!\w|[.,]\d)(?<=\w)", re.IGNORECASE)
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
-_BARE_NUMBER = re.compile(r"\W*(?:(?:page|seite|[ps]\.) ?)?(\d{1,4})(?: ?(?:/|of|von) ?\d+)?\W*", re.I)
+_ORNAMENT = r"[-–—.·•*|~()\[\] ]*"
+_BARE_NUMBER = re.compile(
+    rf"{_ORNAMENT}(?:(?:page|seite|[ps]\.) ?)?(\d{{1,4}})(?: ?(?:/|of|von) ?\d+)?{_ORNAMENT}", re.I
+)
 # These count something else, though they too may go up by one from page to page.
 _OTHER_COUNTER = re.compile(
     r"(?:chapter|kapitel|lesson|lektion|unit|section|part|teil|exercise|aufgabe|übung|figure|fig\.|"
@@ -94,8 +97,9 @@ def _trim(
             found = [
                 signs[sign] for sign in signs if not (numbered and signs[sign]) and _recurs(sign, nearby)
             ]
-            if not found and len(nearby) < 2 and len(lines) > 1 and not (label or cut):
-                found = [bare] if (bare := bare_page_number(line)) else []  # too few pages to compare
+            if not (found or label or cut) and len(lines) > 1 and (bare := bare_page_number(line)):
+                # Plain digits may number a chapter, so they count only where pages are too few to compare.
+                found = [bare] if len(nearby) < 2 or not line[0].isdigit() else []
             if not found:
                 break
             cut, numbered, label = cut + 1, numbered or bool(found[0]), label or found[0]

@@ -65,7 +65,7 @@ def read_table(
     for rows in sheets:
         if header := wanted.find_header(rows):
             found = True
-            yield from _name_cells(rows, header, wanted.places(header), path, report)
+            yield from _name_cells(rows, header, wanted, path, report)
     if not found:
         names = " and ".join(" or ".join(map(repr, names.split("|"))) for names in required)
         raise NoHeaderError(path, f"has no header row with a column named {names}")
@@ -106,6 +106,12 @@ class _Wanted:
                 places[name] = sorted(found) if name in self._joined else found[:1]
         return places
 
+    def least_width(self, header: Cells) -> int:
+        """Programs leave out empty cells at a row's end, but a row must reach the required columns."""
+        places = self.places(header)
+        firsts = (min(places[name][0] for name in names if name in places) for names in self._required)
+        return max(firsts, default=0) + 1
+
     def find_header(self, rows: Iterator[Cells]) -> Cells | None:
         """Advance `rows` to just below the header."""
         for row in islice(rows, _HEADER_WITHIN):
@@ -121,13 +127,16 @@ class _Wanted:
 
 
 def _name_cells(
-    rows: Iterator[Cells], header: Cells, places: dict[str, list[int]], path: Path, report: Report
+    rows: Iterator[Cells], header: Cells, wanted: _Wanted, path: Path, report: Report
 ) -> Iterator[Row]:
-    width = len(header.values)
+    places, needed = wanted.places(header), wanted.least_width(header)
+    width, is_text = len(header.values), path.suffix.lower() not in WORKBOOK_SUFFIXES
     for row in rows:
         if row.error:
             report(Problem(str(path), row.line, row.error))
-        elif any(row.values[width:]) and path.suffix.lower() not in WORKBOOK_SUFFIXES:
+        elif is_text and len(row.values) < needed:
+            report(Problem(str(path), row.line, f"has only {len(row.values)} of the header's {width} cells"))
+        elif is_text and any(row.values[width:]):
             reason = f"has {len(row.values)} cells under {width} headings; put quotes around the text"
             report(Problem(str(path), row.line, reason))
         elif row.values != header.values:  # joined exports repeat their header

@@ -1,7 +1,7 @@
 """The reader for TEI P5 and P4."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,10 +33,29 @@ def read_tei(path: Path, report: Report) -> list[Leaf]:
 def _leaves(document: Element) -> list[Leaf]:
     flow = Flow()
     for text in document.findall("{*}text") or document.findall("{*}sourceDoc"):
+        _recall_endnotes(text)
         # Where the breaks of several editions are marked, follow the one with the most.
         editions = Counter(map(_edition, text.iter("{*}pb")))
         _add(flow, text, max(editions, key=editions.__getitem__, default=None))
     return flow.leaves(_metadata(document))
+
+
+def _recall_endnotes(text: Element) -> None:
+    """Some conversions gather the footnotes at the end and leave addresses behind. Put them back."""
+    stubs, notes = defaultdict(list), defaultdict(list)
+    for note in text.iterfind(".//{*}note[@place='end'][@n]"):
+        link = note.find(".//{*}ref")
+        is_stub = link is not None and _is_address(link) and text_of(link) == text_of(note)
+        if is_stub or note.find(".//{*}pb") is None:
+            (stubs if is_stub else notes)[note.get("n")].append(note)
+    for number, places in stubs.items():
+        for stub, note in zip(places, notes[number], strict=False):
+            stub.text, stub[:] = note.text, list(note)
+            note.text = None
+
+
+def _is_address(reference: Element) -> bool:
+    return (reference.text or "").startswith("/") and "#" in (reference.text or "")
 
 
 def _edition(page_break: Element) -> str | None:
@@ -56,7 +75,7 @@ def _add(flow: Flow, element: Element, edition: str | None) -> None:
         _add_note(flow, element, edition)
     elif name in _ALTERNATIVES and len(element):
         _add(flow, next((one for one in element if local_name(one) in _PREFERRED), element[0]), edition)
-    elif name not in _SKIPPED:
+    elif name not in _SKIPPED and not (name == "ref" and _is_address(element)):
         if name == "surface":
             flow.start_page(element.get("n"))
         _separate(flow, name)
@@ -88,9 +107,6 @@ def _add_break(flow: Flow, element: Element, starts_page: bool) -> None:
 
 
 def _add_note(flow: Flow, element: Element, edition: str | None) -> None:
-    text = text_of(element)
-    if text.startswith(("/", "http")) and text == text_of(element.find(".//{*}ref")):
-        return  # only the address of a note that is kept elsewhere
     if element.find(".//{*}pb") is not None and element.get("place") not in ("foot", "bottom"):
         flow.end_line()  # an endnote that runs over pages is their text
         _add_content(flow, element, edition)

@@ -27,7 +27,7 @@ def _load(path: Path) -> list[Sheet]:
         workbook = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # some programs store wrong ones
+            sheet.reset_dimensions()  # some programs store wrong ones
         return [[list(map(_text, row)) for row in sheet.iter_rows(values_only=True)] for sheet in sheets]
 
 
