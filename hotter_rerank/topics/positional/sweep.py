@@ -43,18 +43,8 @@ def sweep(
             low, high = max(start - margin, bounds[run]), min(stop + margin, bounds[run + 1])
             if radius:
                 _fit_windows(rows[low:high], table, tau, radius, refits, nearby, running, windows)
-            for position in range(start, stop):
-                if weights[position] == 0:
-                    continue
-                _intersect(rows[position], table, tau, psi)
-                if radius:
-                    _mult(psi, windows[position - low], tau)
-                partition = _partition(psi)
-                total += weights[position] * np.log(partition)
-                share = weights[position] / partition
-                for target in targets[position]:
-                    for topic in range(len(psi)):
-                        sums[target, topic] += share * psi[topic]
+            block, around = slice(start, stop), windows[start - low :] if radius else windows[:0]
+            total += _visit(rows[block], weights[block], table, tau, around, psi, targets[block], sums)
     return total
 
 
@@ -66,6 +56,35 @@ def mean(sums: Floats, prior: Floats, smoothing: float, table: Floats) -> None:
         scale = np.float32(1) / (_partition(sums[row]) + pseudo)
         for topic in range(len(prior)):
             table[row, topic] = max((sums[row, topic] + pseudo * prior[topic]) * scale, FLOOR)
+
+
+@inlined
+def _visit(
+    rows: Ints,
+    weights: Floats,
+    table: Floats,
+    tau: Floats,
+    windows: Floats,
+    psi: Floats,
+    targets: Ints,
+    sums: Floats,
+) -> float:
+    """The E-step of one block, whose results go straight into the M-step's sums."""
+    total = 0.0
+    for position in range(len(rows)):
+        if weights[position] == 0:
+            continue
+        _intersect(rows[position], table, tau, psi)
+        if len(windows):
+            _mult(psi, windows[position], tau)
+        partition = _partition(psi)
+        total += weights[position] * np.log(partition)
+        share = weights[position] / partition
+        for feature in range(targets.shape[1]):
+            target = sums[targets[position, feature]]
+            for topic in range(len(psi)):
+                target[topic] += share * psi[topic]
+    return total
 
 
 @inlined
