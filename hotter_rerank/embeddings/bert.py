@@ -12,7 +12,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from hotter_rerank.arrays import Floats, Ints
-from hotter_rerank.embeddings.checkpoints import cuda_is_present, local_checkpoint
+from hotter_rerank.embeddings.checkpoints import cuda_is_present, local_checkpoint, weight_files
 from hotter_rerank.embeddings.protocol import Subwords
 from hotter_rerank.errors import InputError
 
@@ -43,6 +43,9 @@ class BertEncoder:
 
     def encode(self, texts: Sequence[str]) -> Iterator[Subwords]:
         """Yield the subword vectors of each text, holding only a few texts' worth at a time."""
+        if self._threads == 1 or len(texts) == 1:
+            yield from map(self._encode_one, texts)
+            return
         with ThreadPoolExecutor(self._threads) as pool:
             running: deque[Future[Subwords]] = deque()
             for text in texts:
@@ -112,7 +115,7 @@ def _load_tokenizer(folder: Path) -> Tokenizer:
 
 def _checksum(folder: Path) -> str:
     digest = hashlib.sha256()
-    for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("pytorch_model*.bin")):
+    for path in weight_files(folder):
         with path.open("rb") as weights:
             digest.update(hashlib.file_digest(weights, "sha256").digest())
     return digest.hexdigest()[:16]

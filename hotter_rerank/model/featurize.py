@@ -3,7 +3,7 @@
 import numpy as np
 
 from hotter_rerank.arrays import Floats, Ints, unit_rows
-from hotter_rerank.model.features import pack_features
+from hotter_rerank.model.features import pack_features, reused
 from hotter_rerank.model.model import Model
 from hotter_rerank.model.readings import Reading
 from hotter_rerank.pages import Page
@@ -36,3 +36,8 @@ def _closeness(on_page: Floats, aggregated: Floats) -> Ints:
     """The cosine of each pair on a scale from 1 to 255, or 0 where the page lacks the word."""
     cosines = (unit_rows(on_page.astype(np.float32)) * unit_rows(aggregated.astype(np.float32))).sum(axis=1)
     return np.where(on_page.any(axis=1), 1 + 254 * cosines.clip(0, 1), 0).astype(np.uint8)
+
+
+def features_now(model: Model, page: Page, stored: bytes | None) -> bytes:
+    """Features for a page that has changed or is new: the stored ones if the text is the same, else estimated."""
+    return reused(stored, model, page) or features_of(model, page)
