@@ -21,6 +21,14 @@ class UnavailableError(StoreError):
     """The store cannot be reached or is overloaded; trying later may work."""
 
 
+class AccessError(StoreError):
+    """The cluster did not accept the credentials (401), or they do not allow the request (403)."""
+
+    def __init__(self, message: str, status: int = 403) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class JobError(HotterError):
     """A job failed, was cancelled, or would collide with another one."""
 

@@ -16,7 +16,7 @@ class Record(NamedTuple):
 
 
 class State(Protocol):
-    """Names are paths, such as "work/7f3a/0001". Every read sees all earlier writes."""
+    """Names are paths, such as "work/7f3a/0001", and a prefix ends in "/". Reads see all earlier writes."""
 
     def get(self, name: str) -> Record | None:
         """The record, if it exists."""

@@ -1,0 +1,98 @@
+"""Conversations with a cluster, written once as generators that blocking and asyncio code can both drive."""
+
+from collections.abc import Awaitable, Callable, Collection, Generator, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote
+
+import orjson
+
+from hotter_rerank.errors import AccessError, StoreError, UnavailableError
+
+Result = TypeVar("Result")
+BUSY = frozenset({429, 502, 503, 504})
+
+
+class Call(NamedTuple):
+    """One request. The body is JSON data, or ready-made lines of JSON as bytes."""
+
+    method: str
+    path: str
+    body: Any = None
+    params: Mapping[str, str] = {}
+    headers: Mapping[str, str] | None = None  # if given, they replace our own credentials
+
+
+class Reply(NamedTuple):
+    """Its status and parsed body."""
+
+    status: int
+    body: Any
+
+
+Plan = Generator[Call, Reply, Result]
+Connection = Callable[[Call], Reply]  # raises `UnavailableError` if there is no reply
+
+
+def run(plan: Plan[Result], connection: Connection) -> Result:
+    """Carry out a plan."""
+    try:
+        call = next(plan)
+        while True:
+            call = plan.send(connection(call))
+    except StopIteration as finished:
+        result: Result = finished.value
+        return result
+
+
+async def run_async(plan: Plan[Result], connection: Callable[[Call], Awaitable[Reply]]) -> Result:
+    """Carry out a plan without blocking on the network."""
+    try:
+        call = next(plan)
+        while True:
+            call = plan.send(await connection(call))
+    except StopIteration as finished:
+        result: Result = finished.value
+        return result
+
+
+def body_of(call: Call, reply: Reply, tolerate: Collection[int] = ()) -> Any:
+    """The body of a complete, successful reply, or None for a tolerated status. Anything else raises."""
+    if reply.status in tolerate:
+        return None
+    body = reply.body if isinstance(reply.body, dict) else {}
+    if reply.status >= 300:
+        reason = reason_in(body.get("error")) or "no reason given"
+        message = f"The cluster answered {call.method} {call.path} with {reply.status}: {reason}"
+        if reply.status in (401, 403):
+            raise AccessError(message, reply.status)
+        raise (
+            UnavailableError(message) if reply.status in BUSY or "no_shard" in reason else StoreError(message)
+        )
+    if not isinstance(reply.body, dict):
+        raise StoreError(f"The answer to {call.method} {call.path} is not Elasticsearch's or OpenSearch's.")
+    if body.get("timed_out") or body.get("_shards", {}).get("failures") and "hits" in body:
+        raise UnavailableError(f"Only a part of the index answered {call.method} {call.path}.")
+    return body
+
+
+def ask(connection: Connection, call: Call, tolerate: Collection[int] = ()) -> Any:
+    """One blocking request; see `body_of`."""
+    return body_of(call, connection(call), tolerate)
+
+
+def reason_in(error: Any) -> str:
+    """The root cause in a server's error object."""
+    if not isinstance(error, dict):
+        return str(error or "")[:500]
+    cause = (error.get("root_cause") or [error])[0]
+    return f"{cause.get('type')}: {cause.get('reason')}"[:500]
+
+
+def path_of(*parts: str) -> str:
+    """A URL path in which names stay names."""
+    return "".join("/" + quote(part, safe="") for part in parts)
+
+
+def lines_of(objects: Iterable[Any]) -> bytes:
+    """The body of a bulk request or multi-search."""
+    return b"".join([orjson.dumps(one, option=orjson.OPT_APPEND_NEWLINE) for one in objects])

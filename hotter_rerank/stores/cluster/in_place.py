@@ -1,0 +1,131 @@
+"""Features as a field on the pages themselves, written by guarded partial updates and nothing else."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hotter_rerank.errors import StoreError
+from hotter_rerank.pages import PageRef
+from hotter_rerank.stores.cluster import indices
+from hotter_rerank.stores.cluster.bulk import Action, Hit, bulk, get_many, scroll
+from hotter_rerank.stores.cluster.calls import Call, Connection, Plan, ask, path_of, reason_in
+from hotter_rerank.stores.cluster.inspection import document_hazard, index_hazards, refuse_hazards
+from hotter_rerank.stores.cluster.layout import address_of, ref_of
+from hotter_rerank.stores.cluster.stamps import STAMP_BYTES, from_field, stamp_of, to_field
+from hotter_rerank.stores.protocol import Checkout, Slot
+
+FIELDS = ("hotter_features_a", "hotter_features_b")  # mapped fields cannot be removed, so two are reused
+_CHANGED_SINCE = (404, 409)
+_ROUNDS_OF_REMOVAL = 5
+
+
+class InPlace:
+    """See `FeatureHome`. The stamp holds `_version`, which unlike the sequence number we can foresee."""
+
+    def __init__(self, connection: Connection, index: str, ours: bool) -> None:
+        self._connection = connection
+        self._index = index
+        self._ours = ours
+
+    def hit_options(self, slot: Slot) -> dict[str, Any]:
+        return {"version": True, "docvalue_fields": [FIELDS[slot.number]]}
+
+    def stamp(self, hit: Hit, index_uuid: str) -> bytes:
+        return stamp_of(ref_of(hit), index_uuid, hit["_version"])
+
+    def stored(self, hits: Sequence[Hit], slot: Slot) -> Plan[list[bytes]]:
+        yield from ()
+        return [_value(hit, FIELDS[slot.number]) for hit in hits]
+
+    def reusable(self, hits: Sequence[Hit], texts: Sequence[str], slot: Slot) -> Plan[list[bytes]]:
+        return [value[STAMP_BYTES:] for value in (yield from self.stored(hits, slot))]
+
+    def catch_up(self, hits: Sequence[Hit], slot: Slot) -> list[Hit | None]:
+        # We never refresh someone else's index: they may be holding a half-finished load back.
+        wanted = [address_of(ref_of(hit)) | {"_source": [FIELDS[slot.number]]} for hit in hits]
+        return [None] * len(hits) if self._ours else get_many(self._connection, wanted)
+
+    def prepare(self, slot: Slot, pages: int) -> None:
+        self._checked_mappings()
+        if self._ours:
+            indices.refresh(self._connection, self._index)
+
+    def write(self, pages: Sequence[Checkout], slot: Slot) -> dict[PageRef, str]:
+        mappings, uuids = self._checked_mappings(), indices.uuids_of(self._connection, self._index)
+        refused, writes = {}, []
+        for page in pages:
+            hit, uuid = page.revision
+            # In a rebuilt index the old sequence number could match another document; a deleted one would return.
+            if uuids.get(page.ref.index) != uuid or page.ref.index not in mappings:
+                continue
+            if not self._ours and (hazard := document_hazard(hit, mappings[page.ref.index])):
+                refused[page.ref] = hazard
+            elif _value(hit, FIELDS[slot.number]) != self.stamp(hit, uuid) + (page.features or b""):
+                writes.append((hit, self._fields(hit, uuid, slot, page.features or b"")))
+        return refused | self._update(writes)
+
+    def prune(self, slot: Slot, current: int, uuids: Mapping[str, str]) -> None:
+        pass  # features go with their page
+
+    def forget(self, model_id: str) -> None:
+        pass  # the next model overwrites the field
+
+    def remove(self) -> None:
+        if not indices.mappings_of(self._connection, self._index):
+            return
+        query = {"bool": {"should": [{"exists": {"field": field}} for field in FIELDS]}}
+        for hits in scroll(self._connection, self._index, {"query": query, "_source": False}):
+            wanted = [address_of(ref_of(hit)) for hit in hits]
+            for _ in range(_ROUNDS_OF_REMOVAL):  # the owner may be editing the same pages
+                latest = [hit for hit in get_many(self._connection, wanted) if hit]
+                if not (
+                    holders := [hit for hit in latest if any(hit["_source"].get(field) for field in FIELDS)]
+                ):
+                    break
+                self._clear(holders)
+            else:
+                raise StoreError(f"Pages of {self._index} keep changing. Run `hotter detach` again.")
+
+    def _clear(self, hits: list[Hit]) -> None:
+        mappings = self._checked_mappings()
+        refuse_hazards([why for hit in hits if (why := document_hazard(hit, mappings[hit["_index"]]))])
+        writes = [(hit, {field: None for field in FIELDS if field in hit["_source"]}) for hit in hits]
+        for ref, reason in self._update(writes).items():
+            raise StoreError(f"The features of {ref.id!r} in {ref.index} cannot be removed: {reason}")
+
+    def _fields(self, hit: Hit, uuid: str, slot: Slot, features: bytes) -> dict[str, str]:
+        stamp = self.stamp(hit | {"_version": hit["_version"] + 1}, uuid)
+        fields = {FIELDS[slot.number]: to_field(stamp, features)}
+        other = _value(hit, FIELDS[1 - slot.number])
+        if other.startswith(self.stamp(hit, uuid)):  # our own write must not make the other slot look stale
+            fields[FIELDS[1 - slot.number]] = to_field(stamp, other[STAMP_BYTES:])
+        return fields
+
+    def _update(self, writes: Sequence[tuple[Hit, Mapping[str, Any]]]) -> dict[PageRef, str]:
+        outcomes = bulk(self._connection, (_guarded(hit, fields) for hit, fields in writes))
+        return {
+            ref_of(hit): reason_in(outcome["error"])
+            for (hit, _), outcome in zip(writes, outcomes, strict=True)
+            if "error" in outcome and outcome["status"] not in _CHANGED_SINCE
+        }
+
+    def _checked_mappings(self) -> dict[str, dict[str, Any]]:
+        """Check every index behind the name anew, and map our fields before anything is written to them."""
+        refuse_hazards(index_hazards(self._connection, self._index))
+        mappings = indices.mappings_of(self._connection, self._index)
+        for name, mapping in mappings.items():
+            if not set(FIELDS) <= set(mapping.get("properties", {})):
+                ask(
+                    self._connection,
+                    Call("PUT", path_of(name, "_mapping"), indices.mapping_named("feature-fields")),
+                )
+        return mappings
+
+
+def _value(hit: Hit, field: str) -> bytes:
+    values = hit.get("fields", {}).get(field)
+    return from_field(values[0] if values else hit.get("_source", {}).get(field))
+
+
+def _guarded(hit: Hit, fields: Mapping[str, Any]) -> Action:
+    guard = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
+    return [{"update": address_of(ref_of(hit)) | guard}, {"doc": fields}]
