@@ -65,13 +65,13 @@ def _describe(error: Exception) -> str:
 def field_text(fields: dict[str, Any], *names: str) -> str | None:
     """The first of the named fields that is set, as text. Raises ValueError where it holds no text."""
     for name in names:
-        value = fields.get(name)
+        if (value := fields.get(name)) is None:
+            continue
         if isinstance(value, str):
             return value
         if isinstance(value, int | float) and not isinstance(value, bool):
             return str(value).removesuffix(".0")
         if isinstance(value, list) and all(isinstance(item, str) for item in value):
             return "\n".join(value)
-        if value is not None:
-            raise ValueError(f"{name!r} must be text, not {orjson.dumps(value).decode()[:40]}")
+        raise ValueError(f"{name!r} must be text, not {orjson.dumps(value).decode()[:40]}")
     return None

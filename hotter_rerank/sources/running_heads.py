@@ -57,10 +57,18 @@ def drop_running_heads(leaves: list[Leaf]) -> list[Leaf]:
     ]
     cleaned = []
     for place, leaf in enumerate(leaves):
-        nearby = signs[max(0, place - _NEARBY) : place] + signs[place + 1 : place + 1 + _NEARBY]
-        lines, number = _trim(pages[place], edges[place], nearby)
+        others = range(max(0, place - _NEARBY), min(len(pages), place + 1 + _NEARBY))
+        own = set(pages[place])
+        nearby = [_evidence(signs[other], pages[other], own) for other in others if other != place]
+        lines, number = _trim(pages[place], edges[place], nearby, leaf.label)
         cleaned.append(replace(leaf, text="\n".join(lines), label=leaf.label or number))
     return cleaned
+
+
+def _evidence(signs: set[_Sign], lines: list[str], own: set[str]) -> set[_Sign]:
+    """A second copy of a page repeats its first lines too, so only its page number counts."""
+    is_copy = len(own.intersection(lines)) > 0.8 * len(own)
+    return {sign for sign in signs if sign.offset is not None} if is_copy else signs
 
 
 def _edges(lines: list[str], position: int) -> tuple[list[_Line], list[_Line]]:
@@ -86,25 +94,35 @@ def _signs(line: str, at_top: bool, position: int) -> Iterator[tuple[_Sign, str 
 
 
 def _trim(
-    lines: list[str], edges: tuple[list[_Line], list[_Line]], nearby: list[set[_Sign]]
+    lines: list[str], edges: tuple[list[_Line], list[_Line]], nearby: list[set[_Sign]], label: str | None
 ) -> tuple[list[str], str | None]:
     """The lines between the running ones, and the page number among those."""
-    cuts, label = [], None
-    for edge, outer_first in zip(edges, (lines, lines[::-1]), strict=True):
-        cut, numbered = 0, False
-        for signs, line in zip(edge, outer_first, strict=False):
-            # An edge has one page number; a second rising number belongs to a heading.
-            found = [
-                signs[sign] for sign in signs if not (numbered and signs[sign]) and _recurs(sign, nearby)
-            ]
-            if not (found or label or cut) and len(lines) > 1 and (bare := bare_page_number(line)):
-                # Plain digits may number a chapter, so they count only where pages are too few to compare.
-                found = [bare] if len(nearby) < 2 or not line[0].isdigit() else []
-            if not found:
-                break
-            cut, numbered, label = cut + 1, numbered or bool(found[0]), label or found[0]
-        cuts.append(cut)
-    return lines[cuts[0] : len(lines) - cuts[1]], label
+    top, bottom = (list(_running_lines(edge, nearby)) for edge in edges)
+    for running, place in ((top, 0), (bottom, -1)):
+        unnumbered = len(lines) > 1 and not running and not any(top + bottom)
+        if unnumbered and (number := _lone_number(lines[place], label, len(nearby))):
+            running.append(number)
+    return lines[len(top) : len(lines) - len(bottom)], next(filter(None, top + bottom), None)
+
+
+def _running_lines(edge: list[_Line], nearby: list[set[_Sign]]) -> Iterator[str | None]:
+    """The page number, if any, of each running line from the edge inwards."""
+    numbered = False  # a second rising number belongs to a heading
+    for line in edge:
+        found = [
+            number for sign, number in line.items() if not (numbered and number) and _recurs(sign, nearby)
+        ]
+        if not found:
+            return
+        numbered = numbered or found[0] is not None
+        yield found[0]
+
+
+def _lone_number(line: str, label: str | None, neighbours: int) -> str | None:
+    """Plain digits may number a chapter, so they count only where pages are too few to compare."""
+    if line == label:
+        return label
+    return bare_page_number(line) if neighbours < 2 or not line[0].isdigit() else None
 
 
 def _recurs(sign: _Sign, nearby: list[set[_Sign]]) -> bool:

@@ -18,7 +18,10 @@ def rejoin_words(leaves: list[Leaf]) -> list[Leaf]:
     for place in range(len(texts) - 1):
         if _CUT_END.search(texts[place][-2:]) and _adjacent(leaves[place], leaves[place + 1]):
             rest = _FIRST_WORD.match(texts[place + 1])
-            if rest and (rest[1][0].islower() or texts[place].endswith(SOFT_HYPHEN)):
+            body, _, last_line = texts[place].rpartition("\n")
+            if rest and body and len(last_line) > 2 and rest[1].startswith(last_line[:-1]):
+                texts[place] = body  # a catchword, by which old prints announce the next page
+            elif rest and (rest[1][0].islower() or texts[place].endswith(SOFT_HYPHEN)):
                 texts[place] += "\n" + rest[1]
                 texts[place + 1] = texts[place + 1][rest.end() :]
     texts = [normalize(_FRAKTUR_HYPHEN.sub("-", text)) for text in texts]

@@ -16,7 +16,8 @@ _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"  # a table of one column leaves commas unquoted
 _HEADER_WITHIN = 50  # rows
 
-Columns = Mapping[str, Collection[str]]  # our name for a column -> other headings that it goes by
+# Our name for a column -> other headings that it goes by. "*inhalt" is any heading with "inhalt" in it.
+Columns = Mapping[str, Collection[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,9 +93,9 @@ class _Wanted:
     """The columns that a caller looks for."""
 
     def __init__(self, columns: Columns, required: Collection[str], joined: Collection[str]) -> None:
-        self._keys = {
-            name: list(dict.fromkeys(map(heading_key, (name, *others)))) for name, others in columns.items()
-        }
+        self._keys = {name: list(map(heading_key, (name, *others))) for name, others in columns.items()}
+        self._parts = {name: [one[1:] for one in others if one[0] == "*"] for name, others in columns.items()}
+        self._known = {key for keys in self._keys.values() for key in keys}
         self._required = [names.split("|") for names in required]
         self._joined = joined
 
@@ -102,8 +103,12 @@ class _Wanted:
         headings = [heading_key(value[:100]) for value in header.values]
         places = {}
         for name, keys in self._keys.items():
-            if found := [place for key in keys for place, heading in enumerate(headings) if heading == key]:
-                places[name] = sorted(found) if name in self._joined else found[:1]
+            found = [place for key in keys for place, heading in enumerate(headings) if heading == key]
+            found += [
+                place for place, heading in enumerate(headings) if _has_part(heading, self._parts[name])
+            ]
+            if found:
+                places[name] = sorted(set(found)) if name in self._joined else found[:1]
         return places
 
     def least_width(self, header: Cells) -> int:
@@ -116,7 +121,8 @@ class _Wanted:
         """Advance `rows` to just below the header."""
         for row in islice(rows, _HEADER_WITHIN):
             places = self.places(row)
-            if places and all(places.keys() & names for names in self._required):
+            exact = not self._known.isdisjoint(heading_key(value[:100]) for value in row.values)
+            if exact and all(places.keys() & names for names in self._required):
                 return row
         return None
 
@@ -124,6 +130,13 @@ class _Wanted:
         """How well a way of splitting lines brings out the header; higher is better."""
         header = self.find_header(rows)
         return (len(self.places(header)), len(header.values)) if header else (0, 0)
+
+
+def _has_part(heading: str, parts: list[str]) -> bool:
+    """A long cell is text, not a heading; and "objective id" is no objective."""
+    return (
+        len(heading) < 40 and not heading.endswith(("id", "nr", "code")) and any(p in heading for p in parts)
+    )
 
 
 def _name_cells(

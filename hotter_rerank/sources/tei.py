@@ -42,7 +42,8 @@ def _leaves(document: Element) -> list[Leaf]:
 
 def _recall_endnotes(text: Element) -> None:
     """Some conversions gather the footnotes at the end and leave addresses behind. Put them back."""
-    stubs, notes = defaultdict(list), defaultdict(list)
+    stubs: defaultdict[str | None, list[Element]] = defaultdict(list)
+    notes: defaultdict[str | None, list[Element]] = defaultdict(list)
     for note in text.iterfind(".//{*}note[@place='end'][@n]"):
         link = note.find(".//{*}ref")
         is_stub = link is not None and _is_address(link) and text_of(link) == text_of(note)

@@ -21,8 +21,8 @@ _HEADINGS = {
     "id": "qid query_id unit_id topic_id code key nr no num number nummer lfd_nr kennung kürzel #",
     "title": "titel unit_title thema themenfeld topic name heading überschrift bezeichnung "
     "unit learning_unit lerneinheit einheit",
-    "text": "query question frage anfrage description beschreibung content contents inhalt inhalte objective "
-    "objectives learning_objective learning_objectives lernziel lernziele kompetenz kompetenzen unit_text",
+    "text": "query question frage anfrage content contents unit_text inhalte objectives lernziele "
+    "*description *beschreibung *inhalt *objective *outcome *lernziel *kompetenz",
 }
 _COLUMNS = {column: headings.split() for column, headings in _HEADINGS.items()}
 _KEYS = {column: [heading_key(name) for name in (column, *names)] for column, names in _COLUMNS.items()}

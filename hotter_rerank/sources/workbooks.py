@@ -9,6 +9,8 @@ from openpyxl.utils.escape import unescape
 from hotter_rerank.sources.archives import check_markup_size, open_archive
 from hotter_rerank.sources.protocol import UnreadableError
 
+_MAX_COLUMNS = 256  # a stray cell far to the right would blow up every row
+
 Sheet = list[list[str]]
 
 
@@ -28,7 +30,7 @@ def _load(path: Path) -> list[Sheet]:
         sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
         for sheet in sheets:
             sheet.reset_dimensions()  # some programs store wrong ones
-        return [[list(map(_text, row)) for row in sheet.iter_rows(values_only=True)] for sheet in sheets]
+        return [[list(map(_text, row[:_MAX_COLUMNS])) for row in sheet.values] for sheet in sheets]
 
 
 def _text(value: object) -> str:

@@ -11,7 +11,8 @@ HEADER = """<fileDesc>
 
 def test_page_breaks_labels_and_metadata(tmp_path):
     body = """<head>Title</head><pb n="iv"/><p>A ri-<fw type="catch">ver</fw><pb/>
-        <fw type="header">Rivers</fw><fw type="pageNum">5</fw>ver flows.</p><pb n="6"/><pb n="7"/><p>Sea</p>"""
+        <fw type="header">Rivers</fw><fw type="pageNum">5</fw>ver flows.</p>
+        <pb n="6"/><pb n="7"/><p>Sea</p>"""
     pages = pages_of(write(tmp_path / "a.xml", tei(body, HEADER)))
     assert [(page.page, page.label, page.text) for page in pages] == [
         (1, "iv", "Title\nA river"),

@@ -29,6 +29,14 @@ def test_running_heads_go_and_give_their_page_numbers(template):
     assert cleaned(template) == (BODIES, NUMBERS)
 
 
+def test_a_line_that_repeats_the_known_label_goes():
+    assert drop_running_heads([Leaf("iv\nPreface", "iv")]) == [Leaf("Preface", "iv")]
+
+
+def test_copies_of_a_page_keep_their_first_lines():
+    assert drop_running_heads([Leaf(BODIES[0])] * 3) == [Leaf(BODIES[0])] * 3
+
+
 def test_roman_page_numbers():
     numbers = ["iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
     assert cleaned(lambda number, body: f"{body}\n{numbers[number - 41]}") == (BODIES, numbers)
@@ -54,6 +62,7 @@ def test_headings_and_footnotes_stay(template):
     [
         (["Auf-\nklaͤrung, Nord-\nAmerika, Ver=\nſtand"], ["Aufklärung, Nord-Amerika, Verstand"]),
         (["zu Stan-", "de. Dann"], ["zu Stande.", "Dann"]),
+        (["es ist\nge-", "geschehen"], ["es ist", "geschehen"]),
         (["zu Stan-", "Kapitel 2"], ["zu Stan-", "Kapitel 2"]),
     ],
 )

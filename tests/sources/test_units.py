@@ -13,7 +13,7 @@ UNTITLED = [Unit("1", "", "Rome, then and now"), Unit("2", "", "Greece")]
     [
         (
             "u.csv",
-            "Plan 7\nNr.;Thema;Inhalte;Kompetenzen;Stunden\n1;Rome;Republic;Empire;8\n2;Greece;Polis;;6",
+            "Inhalte 7\nNr.;Thema;Fachinhalte;Kompetenzen;Std\n1;Rome;Republic;Empire;8\n2;Greece;Polis;;6",
         ),
         ("u.xlsx", workbook([["Unit", "Description"], ["Rome", "Republic\nEmpire"], ["Greece", "Polis"]])),
         ("u.txt", 'title\ttext\nRome\t"Republic\nEmpire"\nGreece\tPolis'),
