@@ -1,8 +1,9 @@
 """The choices that define a model."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from hotter_rerank import plugins
 from hotter_rerank.embeddings.aggregation import Variant
@@ -28,21 +29,43 @@ class Training:
 
     def check(self) -> None:
         """Raise now for a choice that would otherwise fail after minutes of work."""
-        from hotter_rerank.text.languages import language_named
-
-        if self.language is not None:
-            language_named(self.language)
-        if self.variant not in get_args(Variant):
-            raise InputError(f"The variant is one of {', '.join(get_args(Variant))}, not {self.variant!r}.")
-        if self.topics is not None and not 2 <= self.topics <= MAX_TOPICS:
-            raise InputError(f"The number of topics must be from 2 to {MAX_TOPICS}, not {self.topics}.")
-        if not 0 <= self.seed < 2**32:
-            raise InputError(f"The seed must be from 0 to {2**32 - 1}, not {self.seed}.")
+        checked_choices(asdict(self))
         if self.variant == "static" and self.vectors is None:
             raise InputError("The static variant needs a GloVe or word2vec file: give it with --vectors.")
-        if self.vectors is not None and not Path(self.vectors).is_file():
-            raise InputError(f"The vector file {self.vectors} does not exist.")
-        plugins.load("topic_models", self.topic_model)
+
+
+def checked_choices(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the settings that are not None, each checked and spelled in one way."""
+    from hotter_rerank.text.languages import language_named
+
+    choices = {name: value for name, value in given.items() if value is not None}
+    for name in choices.keys() - Training.__dataclass_fields__:
+        raise InputError(
+            f"There is no setting {name!r}. They are: {', '.join(Training.__dataclass_fields__)}."
+        )
+    if "language" in choices:
+        choices["language"] = language_named(choices["language"])
+    if "variant" in choices:
+        variants = {variant.lower(): variant for variant in get_args(Variant)}
+        if choices["variant"].lower() not in variants:
+            raise InputError(
+                f"The variant is one of {', '.join(variants.values())}, not {choices['variant']!r}."
+            )
+        choices["variant"] = variants[choices["variant"].lower()]
+    if "encoder" in choices:
+        choices["encoder"] = str(choices["encoder"])
+        if choices.get("variant") == "static" and "vectors" not in choices:  # the file is its encoder
+            choices["vectors"] = choices.pop("encoder")
+    if "vectors" in choices:
+        if not Path(choices["vectors"]).is_file():
+            raise InputError(f"The vector file {choices['vectors']} does not exist.")
+        choices["vectors"] = str(Path(choices["vectors"]).absolute())
+    for name, (least, most) in {"topics": (2, MAX_TOPICS), "seed": (0, 2**32 - 1)}.items():
+        if not least <= choices.get(name, least) <= most:
+            raise InputError(f"{name} must be from {least} to {most}, not {choices[name]}.")
+    if "topic_model" in choices:
+        plugins.load("topic_models", choices["topic_model"])
+    return choices
 
 
 def default_encoder(language: str) -> str:

@@ -5,9 +5,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from hotter_rerank import plugins
 from hotter_rerank.arrays import Flags, Floats, Ints, compiled
 from hotter_rerank.errors import InputError
-from hotter_rerank.model.features import text_hash
+from hotter_rerank.model.features import book_hash, text_hash
 from hotter_rerank.model.vocabulary import TERM_IDS
 from hotter_rerank.pages import Page, PageRef
 from hotter_rerank.ranking.evidence import Evidence
@@ -20,6 +21,7 @@ from hotter_rerank.transport import Mixes, batches
 # By embedding, a representative must resemble the hit this much, and nearly as much as the best one.
 _LEAST_COSINE = 0.3
 _COSINE_SLACK = 0.1
+_WITH_SPARES = 4
 _REPRINT_COSINE = 0.6  # below this, comparing the texts is not worth the time
 
 
@@ -69,6 +71,24 @@ def keywords(
     return [Proposal(None, ", ".join(words))] if words else []
 
 
+def propose(
+    explainer: str | None,
+    evidence: Evidence,
+    rows: Sequence[int],
+    table: Representatives,
+    books: Sequence[str] | None = None,
+    restricted: bool = False,
+) -> list[list[Proposal]]:
+    """The named explainer's proposals for each row; with spares if some pages may be `restricted`."""
+    if explainer is None:
+        return [[] for _ in rows]
+    explain: Explainer = plugins.load("explainers", explainer)
+    allowed = np.ones(len(table.refs), dtype=bool)
+    if books is not None:
+        allowed = np.isin(table.pages.headers["book"], np.array(list(map(book_hash, books)), dtype=np.uint64))
+    return [explain(evidence, row, table, allowed, _WITH_SPARES if restricted else 1) for row in rows]
+
+
 def first_available(proposals: Sequence[Proposal], pages: dict[PageRef, Page]) -> Explanation | None:
     """The best proposal whose page the reader was given, and whose text has not changed since."""
     for proposal in proposals:
@@ -93,7 +113,7 @@ def _nearest(
     words, hashes = evidence.model.vocabulary.words, known.headers["text_hash"]
     return [
         Proposal(table.refs[page], words[term], start, end, hashes[page].tobytes())
-        for page, term, start, end in chosen.tolist()
+        for page, term, start, end in table.passages[chosen].tolist()
     ]
 
 
@@ -103,31 +123,38 @@ def _nearest_passages(
     term_offsets: Ints, terms: Ints, embeddings: Floats, mixes: Mixes,
     topic_offsets: Ints, passage_offsets: Ints, passages: Ints, allowed: Flags, costs: Floats, count: int,
 ) -> Ints:  # fmt: skip
-    """Rows of `passages`, one for each of the nearest representatives."""
-    first, last = hit_mixes.offsets[row], hit_mixes.offsets[row + 1]
-    if first == last:
-        return passages[:0].copy()
-    topic = hit_mixes.topics[first]
-    pages = np.arange(topic_offsets[topic], topic_offsets[topic + 1])
+    """Row numbers in `passages`, one for each of the nearest representatives."""
+    mix = np.zeros(len(costs))
+    start = stop = 0
+    for entry in range(hit_mixes.offsets[row + 1] - 1, hit_mixes.offsets[row] - 1, -1):
+        topic = hit_mixes.topics[entry]  # the last one seen is the dominant one
+        mix[topic] = hit_mixes.weights[entry]
+        start, stop = topic_offsets[topic], topic_offsets[topic + 1]
     # A keyword must be on the hit; one that is in the query too is better.
     merits = np.zeros(TERM_IDS, dtype=np.uint8)
-    merits[hit] = 1
-    merits[query] *= 2
-    cosines, best = np.full(len(pages), -1.0), np.zeros(len(pages), dtype=np.int64)
-    for place, page in enumerate(pages):
-        own = merits[passages[passage_offsets[page] : passage_offsets[page + 1], 1]]
-        if allowed[page] and own.max():
-            best[place] = passage_offsets[page] + own.argmax()
-            cosine = (embedding * embeddings[page]).sum()
-            if cosine < _REPRINT_COSINE or not is_reprint(
-                hit, terms[term_offsets[page] : term_offsets[page + 1]]
-            ):
-                cosines[place] = cosine
-    if not len(pages):
-        return passages[:0].copy()
-    mix = np.zeros(len(costs))
-    mix[hit_mixes.topics[first:last]] = hit_mixes.weights[first:last]
-    fit = pages[cosines >= _LEAST_COSINE]
-    near = pages[cosines >= max(_LEAST_COSINE, cosines.max() - _COSINE_SLACK)]
-    among = near if len(near) >= count else fit
-    return passages[best[batches.nearest(mix / mix.sum(), mixes, among, costs, True, count)[0] - pages[0]]]
+    for term in hit:
+        merits[term] = 1
+    for term in query:
+        merits[term] = 2 if merits[term] else 0
+    cosines, best, closest = np.full(stop - start, -1.0), np.zeros(stop - start, dtype=np.int64), 0.0
+    for page in range(start, stop):
+        merit, cosine = 0, np.float32(0)
+        for passage in range(passage_offsets[page], passage_offsets[page + 1]):
+            if allowed[page] and merits[passages[passage, 1]] > merit:
+                merit, best[page - start] = merits[passages[passage, 1]], passage
+        for dimension in range(len(embedding) if merit else 0):
+            cosine += embedding[dimension] * embeddings[page, dimension]
+        if cosine < _REPRINT_COSINE or not is_reprint(
+            hit, terms[term_offsets[page] : term_offsets[page + 1]]
+        ):
+            cosines[page - start], closest = cosine, max(closest, cosine)
+
+    chosen, found = np.empty(count, dtype=np.int64), 0
+    good_enough = max(_LEAST_COSINE, closest - _COSINE_SLACK)
+    for least, limit in ((good_enough, np.inf), (_LEAST_COSINE, good_enough)):  # the latter are spares
+        among = np.array([page for page in range(start, stop) if least <= cosines[page - start] < limit])
+        if found < count and len(among):
+            for page in batches.nearest(mix / mix.sum(), mixes, among, costs, True, count - found)[0]:
+                chosen[found] = best[page - start]
+                found += 1
+    return chosen[:found]

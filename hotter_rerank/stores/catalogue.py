@@ -103,7 +103,7 @@ def load_model(store: Store, model_id: str) -> Model:
 
 def table_name(model_id: str, digest: str) -> str:
     """The blob of a table of representative pages."""
-    return f"models/{model_id}/representatives/{digest}"
+    return f"models/{model_id}/representatives/{digest}/table"
 
 
 def install(store: Store, model: Model, choices: dict[str, Any]) -> Slot:

@@ -23,6 +23,13 @@ class Mixes(NamedTuple):
         offsets = np.searchsorted(cells, np.arange(len(rows) + 1) * rows.shape[1])
         return cls(offsets, (cells % rows.shape[1]).astype(np.uint16), rows.ravel()[cells])
 
+    @classmethod
+    def joined(cls, parts: "list[Mixes]") -> "Mixes":
+        """One after another."""
+        sizes = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
+        topics, weights = (np.concatenate([part[column] for part in parts]) for column in (1, 2))
+        return cls(np.cumsum(sizes), topics, weights)
+
     def dense(self, topics: int) -> Floats:
         """As an array of shape (n, topics)."""
         sizes = np.diff(self.offsets)

@@ -70,7 +70,7 @@ def body_of(call: Call, reply: Reply, tolerate: Collection[int] = ()) -> Any:
         )
     if not isinstance(reply.body, dict):
         raise StoreError(f"The answer to {call.method} {call.path} is not Elasticsearch's or OpenSearch's.")
-    if body.get("timed_out") or body.get("_shards", {}).get("failures") and "hits" in body:
+    if "hits" in body and (body.get("timed_out") or body.get("_shards", {}).get("failed")):
         raise UnavailableError(f"Only a part of the index answered {call.method} {call.path}.")
     return body
 
@@ -85,7 +85,9 @@ def reason_in(error: Any) -> str:
     if not isinstance(error, dict):
         return str(error or "")[:500]
     cause = (error.get("root_cause") or [error])[0]
-    return f"{cause.get('type')}: {cause.get('reason')}"[:500]
+    detail = error.get("caused_by", {}).get("reason")
+    reason = f"{cause.get('type')}: {cause.get('reason')}"
+    return (reason if not detail or detail in reason else f"{reason} ({detail})")[:500]
 
 
 def path_of(*parts: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from hotter_rerank.errors import InputError, StoreError
-from hotter_rerank.stores.cluster.calls import Call, Connection, ask, body_of, path_of, reason_in
+from hotter_rerank.stores.cluster.calls import Call, Connection, ask, body_of, path_of
 
 MARK = "hotter_rerank"
 STATE_PREFIX = "hotter-state-"
@@ -53,8 +53,24 @@ def create(connection: Connection, index: str, definition: dict[str, Any]) -> No
     """Create an index, unless another worker just has."""
     call = Call("PUT", path_of(index), definition)
     reply = connection(call)
-    if not (reply.status == 400 and "resource_already_exists" in reason_in((reply.body or {}).get("error"))):
+    if not (reply.status == 400 and "resource_already_exists" in str(reply.body)):
         body_of(call, reply)
+
+
+def create_pages(connection: Connection, index: str, language: str) -> None:
+    """Create an index for pages, with the language's analyzer if the server has one."""
+    definition = mapping_named("pages")
+    properties = definition["mappings"]["properties"]
+    properties |= mapping_named("feature-fields")["properties"]
+    plain = properties["text"]
+    try:
+        properties["text"] = plain | {"analyzer": language}
+        create(connection, index, definition)
+    except StoreError as error:
+        if f"analyzer [{language}]" not in str(error):
+            raise
+        properties["text"] = plain
+        create(connection, index, definition)
 
 
 def ensure_hidden(connection: Connection, alias: str, kind: str, shards: int = 1) -> None:

@@ -63,12 +63,7 @@ class ClusterStore:
     def add(self, pages: Iterable[Page], language: str) -> None:
         if not indices.mappings_of(self.connection, self.name):
             self.check_layout(OUR_LAYOUT)
-            definition = indices.mapping_named("pages")
-            definition["mappings"]["properties"] |= indices.mapping_named("feature-fields")["properties"]
-            probe = Call("POST", "/_analyze", {"analyzer": language, "text": "a"})
-            if self.connection(probe).status == 200:
-                definition["mappings"]["properties"]["text"]["analyzer"] = language
-            indices.create(self.connection, self.name, definition)
+            indices.create_pages(self.connection, self.name, language)
         mappings = indices.mappings_of(self.connection, self.name)
         if not all(indices.is_marked(mapping, "pages") for mapping in mappings.values()):
             raise InputError(

@@ -1,0 +1,1 @@
+"""Tools for studies. A search imports none of them."""
