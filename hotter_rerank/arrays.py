@@ -30,7 +30,12 @@ def compiled(function: _Function) -> _Function:
 
 def inlined(function: _Function) -> _Function:
     """Compile a step of a hot loop into its caller. It must not allocate arrays."""
-    return cast(_Function, numba.njit(**_OPTIONS, forceinline=True, _nrt=False)(function))
+    return cast(_Function, numba.njit(**(_OPTIONS | {"forceinline": True, "_nrt": False}))(function))
+
+
+def has_any(array: np.ndarray) -> Flags:
+    """Which vectors along the last axis are not all zero."""
+    return np.asarray(array.any(axis=-1))
 
 
 def unit_rows(vectors: Floats) -> Floats:

@@ -26,7 +26,7 @@ class PageRef(NamedTuple):
     """Where a page is stored. Behind an alias, two pages may have the same id."""
 
     id: str
-    index: str = ""
+    index_name: str = ""  # the concrete index
     routing: str | None = None
 
 

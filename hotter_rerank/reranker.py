@@ -95,7 +95,7 @@ class Reranker:
         depth: int = DEPTH,
         whole_corpus: bool = False,
     ) -> Candidates:
-        """The first stage of `search`: BM25's best pages and, except for `bm25`, those of the topic words."""
+        """The first stage of `search`: BM25's best pages for the query's words and its topics' words."""
         if not 1 <= depth <= MAX_CANDIDATES:
             raise InputError(f"depth must be from 1 to {MAX_CANDIDATES}, not {depth}.")
         snapshot = self.live.current()
@@ -133,7 +133,8 @@ class Reranker:
         flows, scores = main_flows(found.evidence, ranking.mix, rows), ranking.scores[rows].tolist()
         return [
             Hit(
-                page.id, scores[place], page.book, page.page, page.label, first_available(proposals[place], pages),
+                page.id, scores[place], page.book, page.page, page.label,
+                first_available(proposals[place], pages),
                 {name: values[place] for name, values in parts.items()}, flows[place], page.text,
             )
             for place, row in enumerate(rows)

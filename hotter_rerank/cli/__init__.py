@@ -36,8 +36,8 @@ for command in (
 _positional = typer.Typer(
     help="Probabilistic embeddings of words, sentences and senses.", no_args_is_help=True
 )
-for command in (positional.train, positional.embed, positional.segment, positional.senses):
-    _positional.command()(command)
+for subcommand in (positional.train, positional.embed, positional.segment, positional.senses):
+    _positional.command()(subcommand)
 app.add_typer(_positional, name="positional")
 
 

@@ -107,9 +107,7 @@ def cancel(index: options.Index, url: options.Url = None) -> None:
 
 def rollback(index: options.Index, url: options.Url = None) -> None:
     """Make the previous model live again."""
-    show(
-        f"The model {_open(index, url).rollback()} is live. `hotter reindex` catches it up with changed pages."
-    )
+    show(f"The model {_open(index, url).rollback()} is live. Run `hotter reindex` to catch it up.")
 
 
 def detach(index: options.Index, url: options.Url = None) -> None:
@@ -202,5 +200,5 @@ def _status_lines(found: "IndexStatus") -> Iterator[str]:
 
 def _failure_lines(found: "IndexStatus") -> Iterator[str]:
     if found.failed:
-        yield f"Pages set aside: {found.failed:,}. They rank on estimated features until a reindex succeeds."
+        yield f"Pages set aside: {found.failed:,}. Until a reindex succeeds, their features are estimated."
     yield from (f"  {failure['id']}: {failure['reason']}" for failure in found.failures)

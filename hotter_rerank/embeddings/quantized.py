@@ -74,7 +74,7 @@ class _Graph:
         hidden = self._node("LayerNormalization", ["input", *scaling], domain="", epsilon=self._epsilon)
         for layer in range(layers):
             hidden = self._layer(hidden, f"encoder.layer.{layer}")
-        shape = [1, "subwords", len(self._weight("embeddings.LayerNorm.bias"))]
+        shape: list[int | str] = [1, "subwords", len(self._weight("embeddings.LayerNorm.bias"))]
         ends = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("input", hidden)]
         graph = helper.make_graph(self._nodes, "bert", ends[0], ends[1], self._constants)
         opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]

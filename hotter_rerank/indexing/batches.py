@@ -70,7 +70,7 @@ def count_open(state: State, job: Job) -> int:
 
 
 def give_up(state: State, job: Job, record: Record) -> int:
-    """Split a batch that keeps failing into single pages, or set such a page aside. Returns the new batches."""
+    """Split a failing batch into single pages, or set such a page aside. Counts the new batches."""
     batch = Batch.of(record)
     if len(batch.refs) == 1:
         set_aside(state, job, [Failure(batch.refs[0], record.body.get("fault") or "it ended its worker")])

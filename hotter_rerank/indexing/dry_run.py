@@ -14,7 +14,8 @@ def describe_plan(store: ClusterStore, layout: Layout) -> list[str]:
     lines = [
         f"Read {pages:,} pages of {concrete}.",
         f"Text: {', '.join(field.name for field in layout.text)}. Book: {book}. Page: {page}.",
-        f"Train a model on {min(pages, SAMPLE_PAGES):,} of them, and keep it in {indices.STATE_PREFIX}{store.name}.",
+        f"Train a model on {min(pages, SAMPLE_PAGES):,} of them.",
+        f"Keep it in {indices.STATE_PREFIX}{store.name}.",
     ]
     if layout.in_place:
         return [

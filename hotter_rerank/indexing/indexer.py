@@ -51,7 +51,7 @@ class Indexer:
         return cls(open_store(index, url, client, **access))
 
     def index(self, pages: Iterable[Page], *, queue: bool = False, **training: Any) -> str:
-        """Add or replace pages. Trains if there is no model, it has other settings, or the index has doubled."""
+        """Add or replace pages. Trains for a new index, for other settings, or if it has doubled."""
         choices = self._checked(training, queue)
         left = map(check_page, pages)
         first = list(islice(left, _PAGES_FOR_LANGUAGE))

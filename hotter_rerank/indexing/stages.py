@@ -1,4 +1,4 @@
-"""The stages that one worker does alone. Each opens the next round of batches, and returns the job's changes."""
+"""The stages that one worker does alone. Each opens a round of batches, and returns the job's changes."""
 
 import hashlib
 import heapq
@@ -52,9 +52,10 @@ def _sample(store: Store, progress: Progress) -> tuple[list[PageRef], list[str]]
     chosen = heapq.nsmallest(
         SAMPLE_PAGES,
         everything(),
-        key=lambda ref: (hashlib.sha256(ref.id.encode()).digest(), ref.index, ref.routing or ""),
+        key=lambda ref: (hashlib.sha256(ref.id.encode()).digest(), ref.index_name, ref.routing or ""),
     )
-    refs, texts, characters = [], [], 0
+    refs: list[PageRef] = []
+    texts, characters = [], 0
     for batch in in_batches(chosen, _PAGES_PER_READ):
         if characters > _SAMPLE_CHARACTERS:
             break

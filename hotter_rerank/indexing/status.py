@@ -69,7 +69,7 @@ def index_status(store: Store, count_backlog: bool) -> IndexStatus:
         tuned=catalogue.blend is not None,
         job=_job_status(store, job) if job else None,
         failed=store.state.count(job.failure_prefix) if job else 0,
-        failures=[{"id": ref.id, "index": ref.index, "reason": reason} for ref, reason in failures],
+        failures=[{"id": ref.id, "index": ref.index_name, "reason": reason} for ref, reason in failures],
     )
 
 

@@ -56,7 +56,7 @@ def _identity(model_id: str, page: Page) -> bytes:
 def pack_features(
     model: Model, page: Page, terms: Ints, mix: Floats, embedding: Floats, closeness: Ints
 ) -> bytes:
-    """The header, then topics (uint16), their weights (uint16), term ids (uint16) and the embedding (int8)."""
+    """The header; then topics, their weights and term ids, all uint16; then the embedding as int8."""
     room = (MAX_BYTES - HEADER.itemsize - len(embedding)) // 2
     topics = np.flatnonzero(mix)
     topics = topics[np.argsort(-mix[topics], kind="stable")][: room // 8]  # the dominant one is first
@@ -149,9 +149,13 @@ def unpack_features(model: Model, features: Sequence[bytes]) -> PageFeatures:
     if ours.all() and (sizes == np.diff(offsets)).all():
         joined = np.frombuffer(b"".join(features), dtype=np.uint8)
         starts = offsets[:-1] + HEADER.itemsize
-        *arrays, valid = _decode(joined, starts, topic_sizes, term_sizes, model.dimensions, len(model.topics))
+        topic_offsets, topics, weights, term_offsets, terms, embeddings, valid = _decode(
+            joined, starts, topic_sizes, term_sizes, model.dimensions, len(model.topics)
+        )
         if valid:
-            return PageFeatures(headers, Mixes(*arrays[:3]), *arrays[3:])
+            return PageFeatures(
+                headers, Mixes(topic_offsets, topics, weights), term_offsets, terms, embeddings
+            )
     raise StoreError("A page's features are damaged or belong to another model. Run `hotter reindex`.")
 
 

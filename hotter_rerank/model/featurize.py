@@ -39,5 +39,5 @@ def _closeness(on_page: Floats, aggregated: Floats) -> Ints:
 
 
 def features_now(model: Model, page: Page, stored: bytes | None) -> bytes:
-    """Features for a page that has changed or is new: the stored ones if the text is the same, else estimated."""
+    """For a new or changed page: its stored features if the text is the same, else estimated ones."""
     return reused(stored, model, page) or features_of(model, page)

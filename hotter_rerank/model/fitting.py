@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hotter_rerank.arrays import Floats, unit_rows
+from hotter_rerank.arrays import Floats, has_any, unit_rows
 from hotter_rerank.embeddings.aggregation import Aggregation
 from hotter_rerank.embeddings.protocol import Encoder
 from hotter_rerank.embeddings.static import read_static_vectors
@@ -25,7 +25,7 @@ def encode_batch(encoder: Encoder, topics: Topics, texts: Sequence[str]) -> byte
     embeddings = np.array([reading.embedding for reading in readings], dtype=np.float16)
     keywords = np.array([reading.keyword_vectors for reading in readings], dtype=np.float16)
     keywords = keywords.reshape(len(texts), topics.keywords.shape[1], encoder.dimensions)
-    present = keywords.any(axis=2)
+    present = has_any(keywords)
     arrays = {
         "embeddings": embeddings.reshape(len(texts), encoder.dimensions),
         "present": present,
@@ -55,7 +55,7 @@ def assemble_model(topics: Topics, batches: Iterable[bytes], progress: Progress 
     else:
         identity, aggregation, mean_embedding = _summed(topics, batches)
         plain, vectors = aggregation.occurrence_means(), aggregation.vectors()
-    seen = plain.any(axis=1)
+    seen = has_any(plain)
     weights = (np.array(vocabulary.page_counts) * seen).astype(np.float32)
     costs = _costs(topics, vectors, progress)
     model = Model(
@@ -97,7 +97,7 @@ def _costs(topics: Topics, vectors: Floats, progress: Progress) -> Floats:
     from hotter_rerank.transport.costs import topic_costs
 
     # A word without a vector gives its place to the next one.
-    term_topics = (topics.term_topics + 1e-30) * vectors[: len(topics.term_topics)].any(axis=1)[:, None]
+    term_topics = (topics.term_topics + 1e-30) * has_any(vectors[: len(topics.term_topics)])[:, None]
     if not term_topics.any():
         raise InputError("None of the topics' words has a vector.")
     keywords = top_terms(term_topics)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -73,7 +74,7 @@ class Model:
     def from_bytes(cls, packed: bytes) -> "Model":
         """Open the stored form, after checking its format and checksum."""
         fields, arrays = unpack(packed, "model")
-        own = {name: arrays[name] for name in _ARRAYS}
+        own: dict[str, Any] = {name: arrays[name] for name in _ARRAYS}
         model = cls(Topics.from_stored(fields, arrays), fields["encoder_identity"], **own)
         return replace(model, term_vectors=model.term_vectors.astype(np.float32), id=content_id(packed))
 

@@ -60,7 +60,8 @@ class Vocabulary:
     def ids(self, text: str) -> Ints:
         """The term ids of raw `text`, in order, as uint16."""
         ids = self.ids_of_words(split_words(normalize(text)))
-        return ids[ids != _STOP_WORD]
+        terms: Ints = ids[ids != _STOP_WORD]
+        return terms
 
     def ids_of_words(self, words: Sequence[str]) -> Ints:
         """One id per word; stop words and unknown words get ids past the vocabulary's end."""
@@ -86,7 +87,8 @@ class Vocabulary:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Vocabulary":
         """The reverse of `to_json`."""
-        return cls(**(stored | {"analyzer": Analyzer(*stored["analyzer"])}))
+        fields: dict[str, Any] = stored | {"analyzer": Analyzer(*stored["analyzer"])}
+        return cls(**fields)
 
 
 _MAX_TOPICAL = 30_000

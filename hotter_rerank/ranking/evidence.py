@@ -85,4 +85,5 @@ def standardized(values: Floats) -> Floats:
     spread = values.std()
     if spread <= 1e-9 * np.abs(values).max():
         return np.zeros(len(values))
-    return (values - values.mean()) / spread
+    standard: Floats = (values - values.mean()) / spread
+    return standard

@@ -147,7 +147,7 @@ def _nearest_passages(
         if cosine < _REPRINT_COSINE or not is_reprint(
             hit, terms[term_offsets[page] : term_offsets[page + 1]]
         ):
-            cosines[page - start], closest = cosine, max(closest, cosine)
+            cosines[page - start], closest = cosine, max(closest, float(cosine))
 
     chosen, found = np.empty(count, dtype=np.int64), 0
     good_enough = max(_LEAST_COSINE, closest - _COSINE_SLACK)

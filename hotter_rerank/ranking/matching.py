@@ -32,7 +32,7 @@ def match_terms(
     counts, last_seen = np.zeros(distinct + 1), np.full(len(pairs), -1)
     for page in range(len(scores)):
         counts[:] = 0
-        previous = -1
+        previous = np.int64(-1)
         for term in terms[offsets[page] : offsets[page + 1]]:
             slot = slots[term]
             if slot:
@@ -43,7 +43,7 @@ def match_terms(
                     if pair < len(pairs) and pairs[pair] == key and last_seen[pair] != page:
                         last_seen[pair] = page
                         phrases[page] += pair_weights[pair]
-            previous = np.int64(term) if slot else -1
+            previous = np.int64(term) if slot else np.int64(-1)
         half = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * relative_lengths[page])
         for slot in range(1, distinct + 1):
             scores[page] += slot_weights[slot] * counts[slot] / (counts[slot] + half)

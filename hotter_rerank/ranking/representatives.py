@@ -76,7 +76,8 @@ class RepresentativeFinder:
 
     def table(self, read: Callable[[Sequence[PageRef]], Sequence[Page | None]]) -> Representatives:
         """Choose the representatives, and `read` them to find their passages."""
-        refs, features, passages = [], [], []
+        refs: list[PageRef] = []
+        features, passages = [], []
         topics = self._model.topics
         for topic in range(len(topics)):
             chosen = list(self._chosen(topic))

@@ -81,12 +81,13 @@ def _mean_of_similar(values: Floats, embeddings: Floats, mixes: Mixes, topics: i
                 for dimension in range(embeddings.shape[1]):
                     cosine += embeddings[first, dimension] * embeddings[second, dimension]
                 # High powers leave the weight with a page's few closest peers.
-                weight = max(cosine, 0) ** 4 * overlap**2
+                weight = (cosine > 0) * cosine**4 * overlap**2
                 sums[first] += weight * values[second]
                 sums[second] += weight * values[first]
                 totals[first] += weight
                 totals[second] += weight
-    return sums / totals
+    means: Floats = sums / totals
+    return means
 
 
 @compiled

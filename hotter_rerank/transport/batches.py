@@ -94,7 +94,7 @@ def plan(query: Floats, pages: Mixes, page: int, costs: Floats, cancel: bool) ->
         place, topic = n + m + entry - first, pages.topics[entry]
         sources[place] = targets[place] = topic
         masses[place] = min(query[topic], pages.weights[entry] / total)
-    heaviest = _lowest(-masses, np.count_nonzero(masses > 1e-14))
+    heaviest = _lowest(-masses, int(np.count_nonzero(masses > 1e-14)))
     return sources[heaviest], targets[heaviest], masses[heaviest]
 
 

@@ -27,8 +27,8 @@ class Mixes(NamedTuple):
     def joined(cls, parts: "list[Mixes]") -> "Mixes":
         """One after another."""
         sizes = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
-        topics, weights = (np.concatenate([part[column] for part in parts]) for column in (1, 2))
-        return cls(np.cumsum(sizes), topics, weights)
+        topics = np.concatenate([part.topics for part in parts])
+        return cls(np.cumsum(sizes), topics, np.concatenate([part.weights for part in parts]))
 
     def dense(self, topics: int) -> Floats:
         """As an array of shape (n, topics)."""

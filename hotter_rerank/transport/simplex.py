@@ -5,13 +5,14 @@ node's parent together with the flow and cost of that edge. `order` lists parent
 Indices are unsigned, which spares numba a test for negative ones at every access.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hotter_rerank.arrays import Floats, Ints, compiled, inlined
 
 index = np.uint64
+signed: Any = np.int64  # numba's `int()` keeps a number unsigned
 _TOLERANCE = 1e-12  # relative to the largest cost; also bounds the error of the result
 
 
@@ -93,7 +94,7 @@ def _start_greedily(problem: Problem, n: int, m: int) -> None:
         for i in range(n):
             row = i if best[index(i)] < lowest else row
             lowest = min(lowest, best[index(i)])
-        column = np.int64(choice[index(row)])
+        column = signed(choice[index(row)])
         sink = n + column
         closes_row = open_columns == 1 or (open_rows > 1 and mass[index(row)] <= mass[index(sink)])
         closed, other = (row, sink) if closes_row else (sink, row)
@@ -181,17 +182,17 @@ def _pivot(problem: Problem, n: int, m: int, row: int, column: int) -> None:
     for end in (source, sink):
         node = end
         while node != apex:
-            above = np.int64(parent[index(node)])
+            above = signed(parent[index(node)])
             if flow[index(node)] <= amount:
                 cell = min(node, above) * m + max(node, above) - n
                 if flow[index(node)] < amount or cell < first_cell:
                     leaving, inside, amount, first_cell = node, end, flow[index(node)], cell
-            node = apex if above == apex else np.int64(parent[index(above)])
+            node = apex if above == apex else signed(parent[index(above)])
     for end in (source, sink):
         node, change = end, -amount
         while node != apex:
             flow[index(node)] += change
-            node, change = np.int64(parent[index(node)]), -change
+            node, change = signed(parent[index(node)]), -change
 
     # The part below the leaving edge is hung from the new cell, so the path to it turns around.
     kept, moved = _split_order(problem, n + m, leaving)
@@ -203,13 +204,13 @@ def _pivot(problem: Problem, n: int, m: int, row: int, column: int) -> None:
         mark[at] = 0
         flow[at], amount = amount, flow[at]
         problem.edge_cost[at], cost = cost, problem.edge_cost[at]
-        former = np.int64(parent[at])
+        former = signed(parent[at])
         parent[at] = above
         above, node = node, former
     for place in range(moved):
         below = problem.spare[index(place)]
         problem.order[index(kept)] = below
-        kept += np.int64(mark[below])
+        kept += signed(mark[below])
 
 
 @inlined
@@ -219,9 +220,9 @@ def _common_ancestor(problem: Problem, nodes: int, first: int, second: int) -> i
         mark[index(node)] = 0
     while not mark[index(first)]:
         mark[index(first)] = 1
-        first = np.int64(parent[index(first)])
+        first = signed(parent[index(first)])
     while not mark[index(second)]:
-        second = np.int64(parent[index(second)])
+        second = signed(parent[index(second)])
     return second
 
 
@@ -233,7 +234,7 @@ def _split_order(problem: Problem, nodes: int, top: int) -> tuple[int, int]:
     kept, moved = 1, 0
     for place in range(1, nodes):
         node = order[index(place)]
-        within = np.int64(mark[problem.parent[node]]) | np.int64(node == top)
+        within = signed(mark[problem.parent[node]]) | signed(node == top)
         mark[node] = within
         order[index(kept)] = node
         problem.spare[index(moved)] = node

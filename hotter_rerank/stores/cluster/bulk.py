@@ -9,7 +9,7 @@ from hotter_rerank.errors import HotterError, StoreError, UnavailableError
 from hotter_rerank.stores.cluster.calls import BUSY, Call, Connection, ask, lines_of, path_of, reason_in
 
 Hit = dict[str, Any]
-Action = Sequence[Mapping[str, Any]]  # its one or two lines
+Action = Sequence[Any]  # its one or two lines
 _REQUEST_BYTES = 4_000_000
 _PAUSES = (0.2, 1, 3, 8)  # seconds between tries while the cluster is busy
 _SCROLL_SIZE = 1000

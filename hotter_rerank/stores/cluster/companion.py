@@ -72,7 +72,7 @@ class Companion:
             return
         for hits in scroll(self._connection, alias, {"_source": ["page"]}):
             refs = [PageRef(**hit["_source"]["page"]) for hit in hits]
-            wanted = [address_of(ref) | {"_source": False} for ref in refs if ref.index in uuids]
+            wanted = [address_of(ref) | {"_source": False} for ref in refs if ref.index_name in uuids]
             alive = {key_of(ref_of(page)).hex() for page in get_many(self._connection, wanted) if page}
             gone = (
                 [{"delete": {"_index": alias, "_id": hit["_id"]}}] for hit in hits if hit["_id"] not in alive

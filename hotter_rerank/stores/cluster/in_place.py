@@ -54,10 +54,10 @@ class InPlace:
         refused, writes = {}, []
         for page in pages:
             hit, uuid = page.revision
-            # In a rebuilt index the old sequence number could match another document; a deleted one would return.
-            if uuids.get(page.ref.index) != uuid or page.ref.index not in mappings:
+            # A rebuilt index reuses sequence numbers, and an update would bring a deleted index back.
+            if uuids.get(page.ref.index_name) != uuid or page.ref.index_name not in mappings:
                 continue
-            if not self._ours and (hazard := document_hazard(hit, mappings[page.ref.index])):
+            if not self._ours and (hazard := document_hazard(hit, mappings[page.ref.index_name])):
                 refused[page.ref] = hazard
             elif _value(hit, FIELDS[slot.number]) != self.stamp(hit, uuid) + (page.features or b""):
                 writes.append((hit, self._fields(hit, uuid, slot, page.features or b"")))
@@ -90,7 +90,7 @@ class InPlace:
         refuse_hazards([why for hit in hits if (why := document_hazard(hit, mappings[hit["_index"]]))])
         writes = [(hit, {field: None for field in FIELDS if field in hit["_source"]}) for hit in hits]
         for ref, reason in self._update(writes).items():
-            raise StoreError(f"The features of {ref.id!r} in {ref.index} cannot be removed: {reason}")
+            raise StoreError(f"The features of {ref.id!r} in {ref.index_name} cannot be removed: {reason}")
 
     def _fields(self, hit: Hit, uuid: str, slot: Slot, features: bytes) -> dict[str, str]:
         stamp = self.stamp(hit | {"_version": hit["_version"] + 1}, uuid)

@@ -79,7 +79,7 @@ def ensure_hidden(connection: Connection, alias: str, kind: str, shards: int = 1
     Writes go to the alias and require it, so that a late worker cannot bring a deleted index back.
     """
     if not (existing := mappings_of(connection, alias)):
-        definition = mapping_named(kind) | {"aliases": {alias: {"is_hidden": True}}}
+        definition: dict[str, Any] = mapping_named(kind) | {"aliases": {alias: {"is_hidden": True}}}
         definition["settings"]["index"]["number_of_shards"] = shards
         create(connection, alias.replace("hotter-", "hotter-data-", 1), definition)
         existing = mappings_of(connection, alias)

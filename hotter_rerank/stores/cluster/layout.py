@@ -96,7 +96,9 @@ def ref_of(hit: Hit) -> PageRef:
 
 def address_of(ref: PageRef) -> dict[str, str]:
     """How bulk and multi-get requests name a page."""
-    return {"_index": ref.index, "_id": ref.id} | ({} if ref.routing is None else {"routing": ref.routing})
+    return {"_index": ref.index_name, "_id": ref.id} | (
+        {} if ref.routing is None else {"routing": ref.routing}
+    )
 
 
 def values_at(source: Any, path: str) -> Iterator[Any]:

@@ -18,7 +18,7 @@ STAMP_BYTES = _STAMP.size
 @lru_cache(maxsize=50_000)
 def key_of(ref: PageRef) -> bytes:
     """A short name for a page."""
-    identity = f"{ref.index}\n{len(ref.id)}\n{ref.id}\n{ref.routing or ''}"
+    identity = f"{ref.index_name}\n{len(ref.id)}\n{ref.id}\n{ref.routing or ''}"
     return hashlib.blake2b(identity.encode(), digest_size=KEY_BYTES).digest()
 
 

@@ -112,7 +112,7 @@ class ClusterStore:
         )  # the UUIDs first: should the index be rebuilt now, they are the old ones
         # Before writing on a document we look at all of it.
         source = True if slot and lookup.layout.in_place else lookup.layout.sources
-        wanted = [address_of(ref) | {"_source": source} for ref in refs if ref.index in lookup.uuids]
+        wanted = [address_of(ref) | {"_source": source} for ref in refs if ref.index_name in lookup.uuids]
         hits = [hit for hit in get_many(self.connection, wanted) if hit]
         pages = [lookup.layout.page_of(hit) for hit in hits]
         features = [b""] * len(hits)

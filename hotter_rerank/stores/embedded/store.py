@@ -26,7 +26,8 @@ _LISTED = "IN (SELECT value FROM json_each(?3))"
 _UPSERT = f"""
     INSERT INTO pages ({_PAGE}, revision)
     VALUES (?1, ?2, ?3, ?4, ?5, ?6, (SELECT coalesce(max(revision), 0) + 1 FROM pages))
-    ON CONFLICT (id) DO UPDATE SET (text, book, page, label, metadata, revision) = (?2, ?3, ?4, ?5, ?6, excluded.revision)
+    ON CONFLICT (id) DO UPDATE
+    SET (text, book, page, label, metadata, revision) = (?2, ?3, ?4, ?5, ?6, excluded.revision)
     WHERE (text, book, page, label, metadata) IS NOT (?2, ?3, ?4, ?5, ?6)
 """
 
