@@ -30,7 +30,8 @@ def compiled(function: _Function) -> _Function:
 
 def inlined(function: _Function) -> _Function:
     """Compile a step of a hot loop into its caller. It must not allocate arrays."""
-    return cast(_Function, numba.njit(**(_OPTIONS | {"forceinline": True, "_nrt": False}))(function))
+    options: dict[str, Any] = _OPTIONS | {"forceinline": True, "_nrt": False}
+    return cast(_Function, numba.njit(**options)(function))
 
 
 def has_any(array: np.ndarray) -> Flags:

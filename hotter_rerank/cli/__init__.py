@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from hotter_rerank.cli import indexing, positional, searching
+from hotter_rerank.cli import evaluating, indexing, positional, searching
 from hotter_rerank.cli.output import note
 from hotter_rerank.errors import HotterError
 
@@ -23,6 +23,8 @@ app = typer.Typer(
 for command in (
     indexing.index,
     searching.search,
+    evaluating.evaluate,
+    evaluating.tune,
     indexing.attach,
     indexing.reindex,
     indexing.status,

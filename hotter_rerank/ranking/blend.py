@@ -23,12 +23,16 @@ class Blend:
 
     weights: Weights
 
+    def matrix(self, signals: Sequence[str]) -> Floats:
+        """The weights in the shape (signals, traits); zero for a signal that the blend lacks."""
+        return np.array(
+            [[self.weights.get(name, {}).get(trait, 0.0) for trait in TRAITS] for name in signals]
+        )
+
     def parts(self, evidence: Evidence) -> dict[str, Floats]:
         """Each signal's share of each score. No share is negative, and the shares add up."""
-        matrix = np.array(
-            [[by_trait.get(trait, 0) for trait in TRAITS] for by_trait in self.weights.values()]
-        )
-        shares = standard_signals(evidence, list(self.weights)) * (matrix @ evidence.traits())[:, None]
+        signals = list(self.weights)
+        shares = standard_signals(evidence, signals) * (self.matrix(signals) @ evidence.traits())[:, None]
         return dict(zip(self.weights, shares - shares.min(axis=1, keepdims=True), strict=True))
 
     def absolute_parts(self, evidence: Evidence) -> dict[str, Floats]:

@@ -1,0 +1,62 @@
+"""The benchmark collections, and their indexes, which are built once under build/."""
+
+import argparse
+import os
+from functools import cache
+from pathlib import Path
+
+from hotter_rerank import Indexer, Reranker
+from hotter_rerank.research.evaluation import judged_queries
+from hotter_rerank.sources import read_judgments, read_pages, read_units
+
+BUILD = Path(os.environ.get("HOTTER_BENCH_FOLDER", Path(__file__).parents[1] / "build" / "bench"))
+TEXTBOOKS = ("history", "society")
+OTHERS = ("cisi", "xquad-de", "klexikon-wiki")
+KINDS = ("chapter", "section", "objective", "quote")
+
+
+def parser_for(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds the collections")
+    return parser
+
+
+@cache
+def pages_of(data, name):
+    return list(read_pages([data / name / "corpus.jsonl"], print))
+
+
+def queries_of(data, name, kind=None):
+    suffix = f"-{kind}" if kind else ""
+    units = read_units(data / name / f"queries{suffix}.jsonl")
+    return judged_queries(units, read_judgments(data / name / f"qrels{suffix}.tsv"))
+
+
+def tasks_of(name):
+    """The kinds of query that a collection has."""
+    return KINDS if name in TEXTBOOKS else (None,)
+
+
+def index_folder(data, name, **training):
+    """An index with default settings but for `training`."""
+    folder = BUILD / "-".join([name, *(str(value).replace("/", "-") for value in training.values())])
+    if not (folder / ".complete").exists():
+        Indexer.open(folder).index(pages_of(data, name), **training)
+        (folder / ".complete").touch()
+    return folder
+
+
+@cache
+def reranker_of(data, name, **training):
+    return Reranker.open(index_folder(data, name, **training))
+
+
+def print_table(header, rows):
+    """In Markdown, ready for the docs."""
+    for row in (header, ["---"] * len(header), *rows):
+        cells = (
+            f"{cell:.3f}".replace("0.", ".", cell < 1) if isinstance(cell, float) else str(cell)
+            for cell in row
+        )
+        print("| " + " | ".join(cells) + " |", flush=True)
+    print()
