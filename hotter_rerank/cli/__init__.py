@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from hotter_rerank.cli import evaluating, indexing, positional, searching
+from hotter_rerank.cli import evaluating, indexing, plugins, positional, searching, worker, serving
 from hotter_rerank.cli.output import note
 from hotter_rerank.errors import HotterError
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 for command in (
     indexing.index,
     searching.search,
+    serving.serve,
     evaluating.evaluate,
     evaluating.tune,
     indexing.attach,
@@ -31,7 +32,9 @@ for command in (
     indexing.cancel,
     indexing.rollback,
     indexing.detach,
+    worker.worker,
     indexing.pages,
+    plugins.plugins,
 ):
     app.command()(command)
 

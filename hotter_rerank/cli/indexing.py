@@ -36,6 +36,7 @@ def index(
     topics: options.Topics = None,
     topic_model: options.TopicModel = None,
     seed: options.Seed = None,
+    tagger: options.Tagger = None,
     queue: options.Queue = False,
     broker: options.Broker = None,
 ) -> None:
@@ -56,7 +57,7 @@ def attach(
     dry_run: Annotated[bool, Option("--dry-run", help="Check, show the plan and write nothing.")] = False,
     language: options.Language = None, encoder: options.Encoder = None, layer: options.Layer = None,
     variant: options.Variant = None, vectors: options.Vectors = None, topics: options.Topics = None,
-    topic_model: options.TopicModel = None, seed: options.Seed = None,
+    topic_model: options.TopicModel = None, seed: options.Seed = None, tagger: options.Tagger = None,
     queue: options.Queue = False, broker: options.Broker = None,
 ) -> None:  # fmt: skip
     """Rerank an existing index. By default it is only ever read."""
@@ -77,7 +78,7 @@ def reindex(
     retrain: Annotated[bool, Option("--retrain", help="Fill in a new model, then switch to it.")] = False,
     language: options.Language = None, encoder: options.Encoder = None, layer: options.Layer = None,
     variant: options.Variant = None, vectors: options.Vectors = None, topics: options.Topics = None,
-    topic_model: options.TopicModel = None, seed: options.Seed = None,
+    topic_model: options.TopicModel = None, seed: options.Seed = None, tagger: options.Tagger = None,
     queue: options.Queue = False, broker: options.Broker = None,
 ) -> None:  # fmt: skip
     """Catch up with new, changed and deleted pages."""
@@ -193,6 +194,8 @@ def _status_lines(found: "IndexStatus") -> Iterator[str]:
             yield f"  unknown words: {model.unknown_share:.1%}, a drift of {model.drift:+.1%}{advice}"
     if job := found.job:
         yield f"job {job.id}: {job.activity or job.status}" + (f": {job.error}" if job.error else "")
+        if job.status in ("failed", "cancelled"):
+            yield "  Workers start no routine reindex until you run `hotter reindex`."
         if job.pages_per_second is not None:
             yield f"  {job.pages_done:,} of {job.pages:,} pages, {job.pages_per_second:.1f} a second"
     yield from _failure_lines(found)

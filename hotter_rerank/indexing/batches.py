@@ -7,12 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
+from hotter_rerank.errors import JobError
 from hotter_rerank.indexing.jobs import Job
 from hotter_rerank.indexing.leases import Lease
 from hotter_rerank.pages import PageRef
 from hotter_rerank.stores.state import Record, State
 
 MAX_ATTEMPTS = 3
+MAX_FAILURES = 10_000
 _CHOICE = 50  # workers pick at random among this many, so that they seldom collide
 _RECORDS_PER_WRITE = 200
 
@@ -81,8 +83,8 @@ def give_up(state: State, job: Job, record: Record) -> int:
     return len(batch.refs)
 
 
-def set_aside(state: State, job: Job, failures: Iterable[Failure]) -> None:
-    """Leave these pages out for the rest of the job."""
+def set_aside(state: State, job: Job, failures: Sequence[Failure]) -> None:
+    """Leave these pages out for the rest of the job. Too many of them end it."""
     state.add(
         Record(
             job.failure_prefix + hashlib.sha256(repr(ref).encode()).hexdigest()[:24],
@@ -90,6 +92,8 @@ def set_aside(state: State, job: Job, failures: Iterable[Failure]) -> None:
         )
         for ref, reason in failures
     )
+    if failures and state.count(job.failure_prefix) > MAX_FAILURES:
+        raise JobError(f"More than {MAX_FAILURES:,} pages have failed. `hotter status` gives the reasons.")
 
 
 def failures_of(state: State, job: Job) -> Iterator[Failure]:

@@ -59,7 +59,7 @@ class Indexer:
             raise InputError("There are no pages to index.")
         language = choices.get("language") or language_of([page.text for page in first])
         self.store.add(self._counted(chain(first, left)), language)
-        return self._start(choices, queue, retrain=False, if_outgrown=True)
+        return self._start(choices, queue, if_outgrown=True)
 
     def describe_attachment(
         self,
@@ -85,7 +85,7 @@ class Indexer:
         """Rerank someone else's index. Unless `in_place`, it is only ever read."""
         choices = self._checked(training, queue)
         self._cluster("Attaching").attach(self._layout(fields, book_field, page_field, in_place))
-        return self._start(choices, queue, retrain=False, if_outgrown=False)
+        return self._start(choices, queue)
 
     def reindex(self, retrain: bool = False, *, queue: bool = False, **training: Any) -> str:
         """Catch up with new, changed and deleted pages; or fill in a new model and then switch to it."""
@@ -93,7 +93,8 @@ class Indexer:
         if choices and not retrain:
             raise InputError(f"Changing {', '.join(choices)} needs a new model: add --retrain.")
         self.store.refresh()
-        return self._start(choices, queue, retrain, if_outgrown=False)
+        self.store.count()  # an index that is gone is an error now; a job would wait for it
+        return self._start(choices, queue, retrain=retrain, resume=True)
 
     def rollback(self) -> str:
         """Make the previous model live again, and return its id."""
@@ -120,7 +121,7 @@ class Indexer:
 
     def detach(self) -> None:
         """Remove our models, features and state. The pages stay."""
-        self.cancel()
+        jobs.halt(self.store)
         self.store.detach()
 
     def status(self, count_backlog: bool = True) -> IndexStatus:
@@ -152,23 +153,29 @@ class Indexer:
                 self.progress("Storing pages", count, None)
             yield page
 
-    def _start(self, asked: dict[str, Any], queue: bool, retrain: bool, if_outgrown: bool) -> str:
+    def _start(
+        self,
+        asked: dict[str, Any],
+        queue: bool,
+        *,
+        retrain: bool = False,
+        if_outgrown: bool = False,
+        resume: bool = False,
+    ) -> str:
         store = self.store
         if encoder := asked.get("encoder"):
             asked = asked | {"encoder": shared_name(store.state, encoder)}
         live, last = read_catalogue(store).live_entry, jobs.current_job(store)
         choices: dict[str, Any] | None = None
-        if live is None:  # a plain reindex goes on with the first job, as it was asked for
-            choices = (
-                asked
-                if asked or last is None or (if_outgrown and last.status != "running")
-                else last.choices or {}
-            )
+        if live is None:
+            choices = asked
+            if last and not asked and (resume or last.status == "running"):  # go on with the first job
+                choices = last.choices or {}
         elif retrain or _differs(live, asked) or (if_outgrown and _is_outgrown(live, store.count())):
             choices = live.choices | asked
         if choices is not None:
             Training(**choices).check()
-        job = jobs.submit(store, choices, live.id if live else None, self.batch_pages, queue)
+        job = jobs.submit(store, jobs.new_job(choices, live.id if live else None, self.batch_pages, queue))
         if queue:
             wake_workers(broker_url(self.broker), store.name)
         else:

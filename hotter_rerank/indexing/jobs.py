@@ -1,6 +1,7 @@
 """An index's one job. Its record is the only truth about it; queue messages are mere reminders."""
 
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 from uuid import uuid4
@@ -55,6 +56,16 @@ class Job:
         """A record's body also holds its lease."""
         return cls(**{name: body[name] for name in cls.__dataclass_fields__ if name in body})
 
+    def replacing(self, record: Record) -> Record:
+        """As open work, in the record of the job before."""
+        return record._replace(body=asdict(self), due=0.0)
+
+
+def new_job(choices: dict[str, Any] | None, live_id: str | None, batch_pages: int, queued: bool) -> Job:
+    """One that trains a model with `choices`; or, if they are None, one that catches the live model up."""
+    stage: Stage = "plan" if choices is None else "train"
+    return Job(uuid4().hex[:12], choices, stage, live_id if choices is None else None, batch_pages, queued)
+
 
 def current_job(store: Store) -> Job | None:
     """The running job, or the last one."""
@@ -62,42 +73,51 @@ def current_job(store: Store) -> Job | None:
     return Job.from_body(record.body) if record else None
 
 
-def submit(
-    store: Store, choices: dict[str, Any] | None, live_id: str | None, batch_pages: int, queued: bool
-) -> Job:
+def submit(store: Store, new: Job) -> Job:
     """Start a job, or join the running one if it will do what is asked."""
-    stage: Stage = "plan" if choices is None else "train"
-    new = Job(uuid4().hex[:12], choices, stage, live_id if choices is None else None, batch_pages, queued)
 
     def change(record: Record) -> Record:
         running = Job.from_body(record.body) if record.body.get("status") == "running" else None
-        if running and choices in (None, running.choices):
-            joined = replace(running, requests=running.requests + 1, plans=0, queued=running.queued or queued)
-            return record._replace(body=record.body | asdict(joined))
-        if running and _is_attended(store, running, record):
+        if running and _covers(running, new):
+            queued = running.queued or new.queued
+            joined = replace(running, requests=running.requests + 1, plans=0, queued=queued)
+            return record._replace(body=record.body | asdict(joined) | {"attempts": 0})
+        if running and not _gives_way(store, running, record):
             raise JobError(
                 f"The job {running.id} is running on {store.name} with other settings. "
                 "Wait for it, or stop it with `hotter cancel`."
             )
-        return record._replace(body=asdict(new), due=0.0)
+        return new.replacing(record)
 
     return Job.from_body(update(store.state, JOB, change).body)
 
 
-def _is_attended(store: Store, job: Job, record: Record) -> bool:
+def _covers(running: Job, new: Job) -> bool:
+    if running.choices is None:  # after a rollback it is catching up the wrong model
+        return running.model_id == new.model_id
+    return new.choices in (None, running.choices)
+
+
+def _gives_way(store: Store, job: Job, record: Record) -> bool:
+    if job.queued:  # the sweep's routine reindex must not keep the operator from retraining
+        return job.choices is None
     now = time.time()
-    return job.queued or (record.due or 0) > now or store.state.count(job.batch_prefix, due_after=now) > 0
+    return (record.due or 0) <= now and not store.state.count(job.batch_prefix, due_after=now)
 
 
-def end(store: Store, job: Job, status: Status, error: str | None = None) -> Job:
+def end(store: Store, job: Job, status: Status, error: str | None = None) -> None:
     """Stop `job` if it is still running. Features that were written stay, and are used by the next job."""
+    _close(store, lambda latest: (latest.id, latest.status) == (job.id, "running"), status, error)
 
-    def change(record: Record) -> Record:
-        if (record.body.get("id"), record.body.get("status")) != (job.id, "running"):
-            return record
-        ended = {"status": status, "error": error, "ended_at": time.time(), "holder": None}
-        return record._replace(body=record.body | ended, due=None)
 
-    latest = Job.from_body(update(store.state, JOB, change).body)
-    store.state.delete(job.prefix)
-    return latest
+def halt(store: Store) -> None:
+    """Mark even a finished job as cancelled, so that the sweep starts no other."""
+    _close(store, lambda latest: True, "cancelled", None)
+
+
+def _close(store: Store, applies: Callable[[Job], bool], status: Status, error: str | None) -> None:
+    ended = {"status": status, "error": error, "ended_at": time.time(), "holder": None}
+    while (record := store.state.get(JOB)) and applies(job := Job.from_body(record.body)):
+        if store.state.swap(record._replace(body=record.body | ended, due=None)):
+            store.state.delete(job.prefix)
+            return

@@ -33,6 +33,7 @@ class Lease:
         self.record = record  # as it was taken
         self._state = state
         self._lost = False
+        self._renewed = time.monotonic()
         self._over = threading.Event()
         self._renewer = threading.Thread(target=self._renew, daemon=True)
 
@@ -57,14 +58,22 @@ class Lease:
             with suppress(HotterError, LeaseLostError):
                 self.finish(lambda body: body | notes, reopen=True)
 
-    def check(self) -> None:
-        """Raise if the last renewal found the work gone. It costs nothing."""
+    def keep(self) -> None:
+        """Call this often in long work: code that holds the GIL starves the renewing thread.
+
+        Raises if the work is gone.
+        """
+        if time.monotonic() - self._renewed > 2 * lease_seconds() / _RENEWALS_PER_LEASE:
+            with suppress(HotterError):
+                self.confirm()
+            self._renewed = time.monotonic()  # in an outage, the work goes on between tries
         if self._lost:
             raise LeaseLostError
 
     def confirm(self) -> None:
         """Renew now, so that the work is sure to stay ours for a while."""
         self._write(dict, time.time() + lease_seconds())
+        self._renewed = time.monotonic()
 
     def finish(self, change: Callable[[Body], Body] = dict, *, reopen: bool = False) -> Body:
         """Let go, storing `change` of the latest body. The work is closed unless it is reopened."""
@@ -75,7 +84,8 @@ class Lease:
     def _write(self, change: Callable[[Body], Body], due: float | None) -> Body:
         def changed(latest: Record) -> Record:
             self._lost = latest.body.get("holder") != self.record.body["holder"]
-            self.check()
+            if self._lost:
+                raise LeaseLostError
             return latest._replace(body=change(latest.body), due=due)
 
         return update(self._state, self.record.name, changed).body

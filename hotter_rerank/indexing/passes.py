@@ -1,5 +1,7 @@
 """The two heavy passes, one batch at a time. Both are safe to repeat."""
 
+from collections.abc import Callable
+
 from hotter_rerank.indexing.batches import Batch, Failure, set_aside
 from hotter_rerank.indexing.jobs import Job
 from hotter_rerank.indexing.workbench import Workbench
@@ -10,18 +12,20 @@ from hotter_rerank.model.readings import read_with
 from hotter_rerank.stores.encoders import check_encoder
 
 
-def encode(bench: Workbench, job: Job, batch: Batch, name: str) -> str | None:
+def encode(bench: Workbench, job: Job, batch: Batch, name: str, confirm: Callable[[], None]) -> str | None:
     """Store the batch's partial sums under its own name, so that a second run replaces the first."""
     topics = bench.topics(job)
     if (encoder := bench.encoder(topics.training)) is None:
         return None
     texts = [one.page.text for one in bench.store.check_out(batch.refs, None)]
     blob = name.replace("/batches/", "/encoded/")
-    bench.store.state.put_blob(blob, encode_batch(encoder, topics, texts))
+    encoded = encode_batch(encoder, topics, texts)
+    confirm()  # a worker that was given up for dead must not replace the result that counts
+    bench.store.state.put_blob(blob, encoded)
     return blob
 
 
-def give_features(bench: Workbench, job: Job, batch: Batch) -> None:
+def give_features(bench: Workbench, job: Job, batch: Batch, confirm: Callable[[], None]) -> None:
     """Write the features of the batch's pages. Only text that has not been read before is encoded."""
     store, slot = bench.store, bench.slot(job)
     model = slot.model
@@ -41,4 +45,5 @@ def give_features(bench: Workbench, job: Job, batch: Batch) -> None:
         )
         for one in pages
     ]
-    set_aside(store.state, job, (Failure(*refusal) for refusal in store.check_in(pages, slot).items()))
+    confirm()  # after a cancel or a detach, nothing more may be written
+    set_aside(store.state, job, [Failure(*refusal) for refusal in store.check_in(pages, slot).items()])

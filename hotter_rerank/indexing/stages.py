@@ -24,7 +24,6 @@ SAMPLE_PAGES = 10_000
 _SAMPLE_CHARACTERS = 50_000_000
 _PAGES_PER_READ = 100
 _MAX_PLANS = 4  # on an index that never stops changing, the next job takes over
-_MAX_FAILURES = 10_000
 
 Changes = dict[str, Any]
 
@@ -69,7 +68,9 @@ def _sample(store: Store, progress: Progress) -> tuple[list[PageRef], list[str]]
     return refs, texts
 
 
-def assemble(bench: Workbench, job: Job, new_round: str, progress: Progress) -> Changes:
+def assemble(
+    bench: Workbench, job: Job, new_round: str, progress: Progress, confirm: Callable[[], None]
+) -> Changes:
     """Sum the encoded batches into a model, and hand the sample out again for its features."""
     state = bench.store.state
     # A batch that was split has no result of its own, so each page counts once.
@@ -80,6 +81,7 @@ def assemble(bench: Workbench, job: Job, new_round: str, progress: Progress) -> 
     blobs = (state.get_blob(record.body["result"]) for record in done)
     model = assemble_model(bench.topics(job), blobs, progress)
     progress("Storing the model", 0, None)
+    confirm()  # a cancelled job must not evict the previous model
     bench.store.prepare(install(bench.store, model, job.choices or {}))
     batches = (Batch(Batch.of(record).refs, record.body["result"]) for record in done)
     return open_batches(state, replace(job, round=new_round), batches) | {
@@ -93,8 +95,6 @@ def plan(
 ) -> Changes:
     """Hand out every page without current features. If there is none, publish the model and finish."""
     store, slot = bench.store, bench.slot(job)
-    if store.state.count(job.failure_prefix) > _MAX_FAILURES:
-        raise JobError(f"More than {_MAX_FAILURES:,} pages have failed. `hotter status` gives the reasons.")
     failed = {failure.ref for failure in failures_of(store.state, job)}
     store.prepare(slot)
     survey = Survey(store, slot, progress)

@@ -26,7 +26,7 @@ class Step(NamedTuple):
 
 
 def step(bench: Workbench, progress: Progress = silent) -> Step:
-    """Do one batch or one stage of the index's job. Only `UnavailableError` escapes: try again later."""
+    """Do one batch or one stage of the index's job. After `UnavailableError`, try again later."""
     state = bench.store.state
     record = state.get(JOB)
     if record is None or record.body["status"] != "running":
@@ -52,8 +52,10 @@ def step(bench: Workbench, progress: Progress = silent) -> Step:
     except HotterError as error:
         if _still_at(bench, job):  # otherwise we were overtaken, and what we needed is simply gone
             end(bench.store, job, "failed", str(error))
-    except Exception:  # the lease has noted it, and counts the attempts
-        _log.exception("%s of %s failed", lease.record.name, bench.store.name)
+            _log.info("%s: the job %s failed: %s", bench.store.name, job.id, error)
+    except Exception as error:  # the lease has noted it, and counts the attempts
+        details = _log.isEnabledFor(logging.INFO)  # a worker's log gets the traceback, a terminal does not
+        _log.warning("%s: %s failed: %r", bench.store.name, lease.record.name, error, exc_info=details)
     return Step("worked")
 
 
@@ -68,16 +70,16 @@ def _do_batch(bench: Workbench, job: Job, lease: Lease, progress: Progress) -> i
     if record.body["attempts"] > MAX_ATTEMPTS:
         opened = give_up(bench.store.state, job, record)
     elif job.stage == "assemble":
-        notes["result"] = passes.encode(bench, job, Batch.of(record), record.name)
+        notes["result"] = passes.encode(bench, job, Batch.of(record), record.name, lease.confirm)
     else:
-        passes.give_features(bench, job, Batch.of(record))
+        passes.give_features(bench, job, Batch.of(record), lease.confirm)
     lease.finish(lambda body: body | notes)
     return opened
 
 
 def _do_stage(bench: Workbench, job: Job, lease: Lease, progress: Progress) -> int:
     def report(task: str, done: int, total: int | None) -> None:
-        lease.check()
+        lease.keep()
         progress(task, done, total)
 
     if lease.record.body["attempts"] > MAX_ATTEMPTS:
@@ -88,10 +90,11 @@ def _do_stage(bench: Workbench, job: Job, lease: Lease, progress: Progress) -> i
         bench.store.state.delete("work/")
         bench.store.state.delete("failures/")
     new_round = lease.record.body["holder"][:8]  # a second attempt must not meet the first one's batches
-    if job.stage == "plan":
-        changes = stages.plan(bench, job, new_round, report, lease.confirm)
+    if job.stage == "train":
+        changes = stages.train(bench, job, new_round, report)
     else:
-        changes = (stages.train if job.stage == "train" else stages.assemble)(bench, job, new_round, report)
+        stage = stages.plan if job.stage == "plan" else stages.assemble
+        changes = stage(bench, job, new_round, report, lease.confirm)
 
     def advance(body: Body) -> Body:
         advanced = body | changes | {"attempts": 0, "fault": None}
@@ -101,6 +104,7 @@ def _do_stage(bench: Workbench, job: Job, lease: Lease, progress: Progress) -> i
 
     if lease.finish(advance, reopen=True)["status"] == "done":
         bench.store.state.delete(job.prefix)
+        _log.info("%s: the job %s is done", bench.store.name, job.id)
     return int(changes["round_batches"])
 
 

@@ -4,7 +4,7 @@ import os
 from functools import lru_cache
 
 from hotter_rerank.embeddings.protocol import Encoder
-from hotter_rerank.errors import StoreError
+from hotter_rerank.errors import HotterError, JobError, StoreError
 from hotter_rerank.indexing.jobs import Job
 from hotter_rerank.model.model import Model
 from hotter_rerank.model.packing import unpack
@@ -58,4 +58,9 @@ class Workbench:
         return load_model(self.store, model_id)
 
     def _load_encoder(self, name: str | None, layer: int) -> Encoder | None:
-        return encoder_for(self.store.state, Training(encoder=name, layer=layer), self._threads)
+        try:
+            return encoder_for(self.store.state, Training(encoder=name, layer=layer), self._threads)
+        except HotterError:
+            raise
+        except Exception as error:  # or every page would be blamed for it, one by one
+            raise JobError(f"The encoder {name} cannot be loaded: {error!r}") from error

@@ -15,6 +15,11 @@ _PAUSES = (0.2, 1, 3, 8)  # seconds between tries while the cluster is busy
 _SCROLL_SIZE = 1000
 
 
+def absent(index: str) -> UnavailableError:
+    """The error for an index that is gone. Its owner may be rebuilding it, so jobs wait."""
+    return UnavailableError(f"The index {index} does not exist at the moment.")
+
+
 def bulk(connection: Connection, actions: Iterable[Action], **params: str) -> Iterator[Hit]:
     """Send actions that are safe to repeat, and yield each one's outcome in order."""
     waiting: list[bytes] = []
@@ -65,7 +70,9 @@ def scroll(
     """All hits, a thousand at a time. Scrolling is the one complete walk that all four servers have."""
     search = {**body, "size": _SCROLL_SIZE, "sort": ["_doc"], "track_total_hits": True}
     params = {"scroll": "5m", "allow_partial_search_results": "false"}
-    page = ask(connection, Call("POST", path_of(index, "_search"), search, params, headers))
+    page = ask(connection, Call("POST", path_of(index, "_search"), search, params, headers), tolerate=[404])
+    if page is None:
+        raise absent(index)
     left, cursor = page["hits"]["total"]["value"], page.get("_scroll_id")
     try:
         while page and (hits := page["hits"]["hits"]):

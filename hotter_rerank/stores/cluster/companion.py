@@ -68,7 +68,8 @@ class Companion:
 
     def prune(self, slot: Slot, current: int, uuids: Mapping[str, str]) -> None:
         alias = self._alias(slot.model.id)
-        if ask(self._connection, Call("GET", path_of(alias, "_count")))["count"] <= current:
+        # An empty index is more likely being rebuilt than given up, and then its features are of use again.
+        if not current or ask(self._connection, Call("GET", path_of(alias, "_count")))["count"] <= current:
             return
         for hits in scroll(self._connection, alias, {"_source": ["page"]}):
             refs = [PageRef(**hit["_source"]["page"]) for hit in hits]

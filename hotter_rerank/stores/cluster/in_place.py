@@ -16,6 +16,7 @@ from hotter_rerank.stores.protocol import Checkout, Slot
 FIELDS = ("hotter_features_a", "hotter_features_b")  # mapped fields cannot be removed, so two are reused
 _CHANGED_SINCE = (404, 409)
 _ROUNDS_OF_REMOVAL = 5
+_REMOVAL = {"script": {"source": "".join(f"ctx._source.remove('{field}');" for field in FIELDS)}}
 
 
 class InPlace:
@@ -60,7 +61,7 @@ class InPlace:
             if not self._ours and (hazard := document_hazard(hit, mappings[page.ref.index_name])):
                 refused[page.ref] = hazard
             elif _value(hit, FIELDS[slot.number]) != self.stamp(hit, uuid) + (page.features or b""):
-                writes.append((hit, self._fields(hit, uuid, slot, page.features or b"")))
+                writes.append((hit, {"doc": self._fields(hit, uuid, slot, page.features or b"")}))
         return refused | self._update(writes)
 
     def prune(self, slot: Slot, current: int, uuids: Mapping[str, str]) -> None:
@@ -70,27 +71,34 @@ class InPlace:
         pass  # the next model overwrites the field
 
     def remove(self) -> None:
-        if not indices.mappings_of(self._connection, self._index):
-            return
-        query = {"bool": {"should": [{"exists": {"field": field}} for field in FIELDS]}}
-        for hits in scroll(self._connection, self._index, {"query": query, "_source": False}):
-            wanted = [address_of(ref_of(hit)) for hit in hits]
-            for _ in range(_ROUNDS_OF_REMOVAL):  # the owner may be editing the same pages
-                latest = [hit for hit in get_many(self._connection, wanted) if hit]
-                if not (
-                    holders := [hit for hit in latest if any(hit["_source"].get(field) for field in FIELDS)]
-                ):
-                    break
-                self._clear(holders)
-            else:
-                raise StoreError(f"Pages of {self._index} keep changing. Run `hotter detach` again.")
+        # Every page of the concrete indices: a search may not see our last writes yet, and a page may
+        # have left an alias's filter.
+        for name, mapping in indices.mappings_of(self._connection, self._index).items():
+            if FIELDS[0] in mapping.get("properties", {}):
+                for hits in scroll(self._connection, name, {"_source": False}):
+                    self._clear(name, mapping, [address_of(ref_of(hit)) for hit in hits])
 
-    def _clear(self, hits: list[Hit]) -> None:
-        mappings = self._checked_mappings()
-        refuse_hazards([why for hit in hits if (why := document_hazard(hit, mappings[hit["_index"]]))])
-        writes = [(hit, {field: None for field in FIELDS if field in hit["_source"]}) for hit in hits]
-        for ref, reason in self._update(writes).items():
-            raise StoreError(f"The features of {ref.id!r} in {ref.index_name} cannot be removed: {reason}")
+    def _clear(self, name: str, mapping: dict[str, Any], wanted: Sequence[Mapping[str, Any]]) -> None:
+        for _ in range(_ROUNDS_OF_REMOVAL):  # the owner may be editing the same pages
+            latest = filter(None, get_many(self._connection, wanted))
+            holders = [hit for hit in latest if any(_value(hit, field) for field in FIELDS)]
+            if not holders:
+                return
+            hazards = index_hazards(self._connection, name) + [
+                document_hazard(hit, mapping) for hit in holders
+            ]
+            for hazard in filter(None, hazards):
+                raise StoreError(f"Our features cannot be removed from {name}: {hazard}.")
+            # Only a script can remove a key. Where scripts are refused, the value becomes null.
+            refused = self._update([(hit, _REMOVAL) for hit in holders])
+            nulls = [
+                (hit, {"doc": {field: None for field in FIELDS if field in hit["_source"]}})
+                for hit in holders
+                if ref_of(hit) in refused
+            ]
+            for ref, reason in self._update(nulls).items():
+                raise StoreError(f"The features of {ref.id!r} in {name} cannot be removed: {reason}")
+        raise StoreError(f"Pages of {name} keep changing. Run `hotter detach` again.")
 
     def _fields(self, hit: Hit, uuid: str, slot: Slot, features: bytes) -> dict[str, str]:
         stamp = self.stamp(hit | {"_version": hit["_version"] + 1}, uuid)
@@ -101,7 +109,7 @@ class InPlace:
         return fields
 
     def _update(self, writes: Sequence[tuple[Hit, Mapping[str, Any]]]) -> dict[PageRef, str]:
-        outcomes = bulk(self._connection, (_guarded(hit, fields) for hit, fields in writes))
+        outcomes = bulk(self._connection, (_guarded(hit, change) for hit, change in writes))
         return {
             ref_of(hit): reason_in(outcome["error"])
             for (hit, _), outcome in zip(writes, outcomes, strict=True)
@@ -126,6 +134,6 @@ def _value(hit: Hit, field: str) -> bytes:
     return from_field(values[0] if values else hit.get("_source", {}).get(field))
 
 
-def _guarded(hit: Hit, fields: Mapping[str, Any]) -> Action:
+def _guarded(hit: Hit, change: Mapping[str, Any]) -> Action:
     guard = {"if_seq_no": hit["_seq_no"], "if_primary_term": hit["_primary_term"]}
-    return [{"update": address_of(ref_of(hit)) | guard}, {"doc": fields}]
+    return [{"update": address_of(ref_of(hit)) | guard}, change]

@@ -104,7 +104,9 @@ def refuse_hazards(hazards: Sequence[str]) -> None:
 
 def index_hazards(connection: Connection, index: str) -> list[str]:
     """Why updating the documents of any index behind the name could lose data, or would fail."""
-    described = ask(connection, Call("GET", path_of(index), params={"flat_settings": "true"}))
+    described = (
+        ask(connection, Call("GET", path_of(index), params={"flat_settings": "true"}), tolerate=[404]) or {}
+    )
     return [
         f"{name}: {why}"
         for name, one in described.items()
@@ -137,7 +139,7 @@ def document_hazard(hit: Hit, mapping: dict[str, Any]) -> str | None:
     if hit["_version"] > hit["_seq_no"] + 1:
         return "its documents have external versions, and an update would block their owner's next write"
     for field in fields_in(mapping):
-        is_string = field.is_text or field.type == "keyword"
+        is_string = field.is_text or field.type in ("keyword", "wildcard")
         if is_string and any(isinstance(value, float) for value in values_at(hit["_source"], field.source)):
             return (
                 f"the string field {field.name} is sent as a number, and an update would turn 1.10 into 1.1"

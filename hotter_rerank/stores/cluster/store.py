@@ -1,16 +1,18 @@
 """The `Store` on a cluster."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
-from hotter_rerank.errors import InputError, NotReadyError, UnavailableError
+from hotter_rerank.errors import AccessError, InputError, NotReadyError
 from hotter_rerank.pages import Page, PageRef
 from hotter_rerank.stores.cluster import indices
-from hotter_rerank.stores.cluster.bulk import Hit, bulk_all, get_many, scroll
+from hotter_rerank.stores.cluster.bulk import Hit, absent, bulk_all, get_many, scroll
 from hotter_rerank.stores.cluster.calls import Call, Connection, ask, path_of, run
 from hotter_rerank.stores.cluster.companion import Companion
 from hotter_rerank.stores.cluster.homes import FeatureHome
 from hotter_rerank.stores.cluster.in_place import InPlace
+from hotter_rerank.stores.cluster.inspection import refuse_hazards
 from hotter_rerank.stores.cluster.layout import OUR_LAYOUT, Layout, address_of, ref_of
 from hotter_rerank.stores.cluster.lookup import FeatureCache, Lookup, current_features
 from hotter_rerank.stores.cluster.state import ClusterState
@@ -46,19 +48,25 @@ class ClusterStore:
 
     def attach(self, layout: Layout) -> None:
         """Remember how to read the index. Attaching again must not change that."""
+        self.check_layout(layout)
         self._state.create()
         self.state.add([Record(_LAYOUT, asdict(layout))])
-        self.check_layout(layout)
+        self.check_layout(layout)  # someone else may have been faster
 
     def check_layout(self, layout: Layout) -> None:
-        """Raise if the index is attached in another way."""
-        if self.stored_layout() not in (None, layout):
+        """Raise if the index is attached in another way, or if its pages hold another name's features."""
+        stored = self.stored_layout()
+        if stored is None and layout.in_place:
+            refuse_hazards([f"its pages already hold the features of {name}" for name in self._rivals()])
+        if stored not in (None, layout):
             raise InputError(
                 f"{self.name} is already attached with other fields or options. Run `hotter detach` first."
             )
 
     def count(self) -> int:
-        return int(ask(self.connection, Call("GET", path_of(self.name, "_count")))["count"])
+        if found := ask(self.connection, Call("GET", path_of(self.name, "_count")), tolerate=[404]):
+            return int(found["count"])
+        raise absent(self.name)
 
     def add(self, pages: Iterable[Page], language: str) -> None:
         if not indices.mappings_of(self.connection, self.name):
@@ -107,9 +115,8 @@ class ClusterStore:
         self._present_lookup().home.prepare(slot, self.count())
 
     def check_out(self, refs: Sequence[PageRef], slot: Slot | None) -> list[Checkout]:
-        lookup = (
-            self._present_lookup()
-        )  # the UUIDs first: should the index be rebuilt now, they are the old ones
+        # The UUIDs first: should the index be rebuilt now, they are the old ones.
+        lookup = self._present_lookup()
         # Before writing on a document we look at all of it.
         source = True if slot and lookup.layout.in_place else lookup.layout.sources
         wanted = [address_of(ref) | {"_source": source} for ref in refs if ref.index_name in lookup.uuids]
@@ -135,10 +142,18 @@ class ClusterStore:
 
     def detach(self) -> None:
         self._fresh_lookup().home.remove()
-        indices.delete_marked(
-            self.connection, self._state.alias, "state"
-        )  # last, so that this can be repeated
+        # The state goes last, so that this can be repeated.
+        indices.delete_marked(self.connection, self._state.alias, "state")
         self._lookup = None
+
+    def _rivals(self) -> Iterator[str]:
+        """Other names that are attached in place to the same pages. They would overwrite each other."""
+        own = indices.uuids_of(self.connection, self.name).keys()
+        for other in attached_stores(self.connection):
+            with suppress(AccessError):
+                layout = other.stored_layout()
+                if layout and layout.in_place and own & indices.uuids_of(self.connection, other.name).keys():
+                    yield other.name
 
     def _current(self, lookup: Lookup, hits: list[Hit], slot: Slot) -> dict[PageRef, bytes | None]:
         values = run(lookup.home.stored(hits, slot), self.connection)
@@ -161,5 +176,10 @@ class ClusterStore:
     def _present_lookup(self) -> Lookup:
         lookup = self._fresh_lookup()
         if not lookup.uuids:
-            raise UnavailableError(f"The index {self.name} does not exist at the moment.")
+            raise absent(self.name)
         return lookup
+
+
+def attached_stores(connection: Connection) -> list[ClusterStore]:
+    """Every index and alias of the cluster that has a state index which we may see."""
+    return [ClusterStore(connection, name) for name in indices.aliases_like(connection, indices.STATE_PREFIX)]
