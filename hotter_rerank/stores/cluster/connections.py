@@ -5,6 +5,7 @@ The official client refuses OpenSearch and other major versions, so a URL uses i
 
 import os
 from base64 import b64encode
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
@@ -69,6 +70,11 @@ def encoded(call: Call) -> tuple[dict[str, str], bytes | None]:
     return {"accept": "application/json", "content-type": kind}, call.body if is_lines else orjson.dumps(
         call.body
     )
+
+
+def identifying(headers: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """A caller's headers but those about the body. Any other may tell a cluster who is asking."""
+    return {name: value for name, value in headers if not name.lower().startswith(("accept", "content-"))}
 
 
 def target_of(call: Call) -> str:

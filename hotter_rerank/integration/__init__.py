@@ -1,0 +1,1 @@
+"""Rerank the searches that an application already sends to its cluster."""
