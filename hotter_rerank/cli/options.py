@@ -28,6 +28,10 @@ Vectors = Annotated[
 Topics = Annotated[int | None, Option(help="How many. The default suits the amount of text.")]
 TopicModel = Annotated[str | None, Option(help="lda, positional or a plugin.")]
 Seed = Annotated[int | None, Option(help="The same pages and seed give the same model.")]
+Tagger = Annotated[
+    str | None,
+    Option(help="Make topics of nouns and names only: hanta, a plugin, or none. Or say hanta:NOUN,ADJ."),
+]
 
 Queue = Annotated[bool, Option("--async", help="Hand the job to the workers, and print its id.")]
 Broker = Annotated[str | None, Option(envvar="HOTTER_BROKER", help="The workers' Redis URL.")]

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
+from hotter_rerank import plugins
 from hotter_rerank.errors import InputError
 from hotter_rerank.pages import Page
 
 if TYPE_CHECKING:
+    from hotter_rerank.text.tagging import Tagger
     from hotter_rerank.topics.positional.configurations import Kind
 
 _EXAMPLE_PAGES = 3
@@ -35,21 +37,31 @@ def train(
     modality: Annotated[
         list[str] | None, typer.Option(help="Also embed `book` or a metadata field. May be repeated.")
     ] = None,
+    tagger: Annotated[
+        str | None, typer.Option(help="Also embed parts of speech: hanta or a plugin. Needs --language.")
+    ] = None,
     language: Annotated[str | None, typer.Option(help="Detected unless given.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
 ) -> None:
     """Learn probabilistic embeddings, and print the keywords of each topic and modality."""
     from hotter_rerank.topics.positional import Configuration, PositionalModel, save_model
+    from hotter_rerank.topics.positional.corpus import TAG
 
     configuration = Configuration(cast("Kind", kind), topics, passes, radius, seed)
     if out.is_dir() or not out.parent.is_dir():  # say so before the training, not after it
         raise InputError(f"Cannot write {out}: name a file in a folder that exists.")
     modalities = modality or []
-    model = PositionalModel.train(_pages(sources), configuration, language=language, modalities=modalities)
+    model = PositionalModel.train(
+        _pages(sources),
+        configuration,
+        language=language,
+        modalities=modalities,
+        tagger=_tagger(tagger, language) if tagger else None,
+    )
     save_model(model, out)
     for topic in range(topics):
         _print(topic=topic, keywords=model.keywords(topic))
-    for name in modalities:
+    for name in [*modalities, *([TAG] if tagger else [])]:
         for label in model.labels[name]:
             _print(modality=name, value=label, keywords=model.keywords(model.vector(name, label)))
 
@@ -95,6 +107,16 @@ def senses(
     loaded = load_model(model)
     for vector, share, pages in loaded.senses(word, _pages(sources), most):
         _print(share=round(share, 4), keywords=loaded.keywords(vector), pages=pages[:_EXAMPLE_PAGES])
+
+
+def _tagger(name: str, language: str | None) -> "Tagger":
+    from hotter_rerank.text.languages import language_named
+    from hotter_rerank.text.tagging import TaggerOpener
+
+    if language is None:
+        raise InputError("--tagger needs --language.")
+    opener: TaggerOpener = plugins.load("taggers", name)
+    return opener(language_named(language))
 
 
 def _pages(sources: list[Path]) -> Iterator[Page]:

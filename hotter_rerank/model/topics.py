@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from hotter_rerank.model.vocabulary import Vocabulary, build_vocabulary
 from hotter_rerank.progress import Progress, silent
 from hotter_rerank.text.analyzer import Analyzer
 from hotter_rerank.text.reprints import originals
+from hotter_rerank.text.tagging import NO_TAGGER, terms_tagged
 from hotter_rerank.topics.inference import infer_mix, truncate_mix
 
 KEYWORDS = 20  # a topic is its top 20 words, as in HOTT
@@ -69,7 +70,11 @@ def learn_topics(
     training.check()
     progress("Reading words", 0, None)
     analyzer = Analyzer.for_language(training.language or language_of(texts))
-    vocabulary = build_vocabulary(analyzer, texts)
+    if training.tagger is None or training.tagger == NO_TAGGER:
+        vocabulary = build_vocabulary(analyzer, texts)
+    else:
+        tagged = partial(terms_tagged, training.tagger, analyzer, texts, progress=progress)
+        vocabulary = build_vocabulary(analyzer, texts, tagged)
     if not vocabulary.topical:
         raise InputError("The pages hold no words to learn topics from.")
     documents = [vocabulary.ids(text) for text in texts]

@@ -8,6 +8,7 @@ from typing import Any, get_args
 from hotter_rerank import plugins
 from hotter_rerank.embeddings.aggregation import Variant
 from hotter_rerank.errors import InputError
+from hotter_rerank.text.tagging import NO_TAGGER, parse_tagger
 
 MAX_TOPICS = 2000
 ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -26,6 +27,7 @@ class Training:
     topics: int | None = None
     topic_model: str = "lda"
     seed: int = 0
+    tagger: str | None = None  # a plugin, alone or with the parts of speech for topics: "hanta:NOUN,ADJ"
 
     def check(self) -> None:
         """Raise now for a choice that would otherwise fail after minutes of work."""
@@ -65,6 +67,8 @@ def checked_choices(given: Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"{name} must be from {least} to {most}, not {choices[name]}.")
     if "topic_model" in choices:
         plugins.load("topic_models", choices["topic_model"])
+    if choices.get("tagger", NO_TAGGER) != NO_TAGGER:
+        parse_tagger(choices["tagger"])
     return choices
 
 

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -96,8 +96,10 @@ _COMMONEST_TOPICAL = 0.3  # a term on a larger share of the pages says nothing a
 _FEW_PAGES = 300  # below this, a term on a single page is worth a place in the topics
 
 
-def build_vocabulary(analyzer: Analyzer, texts: Sequence[str]) -> Vocabulary:
-    """The vocabulary of `texts`, whatever their order."""
+def build_vocabulary(
+    analyzer: Analyzer, texts: Sequence[str], suitable: Callable[[list[str]], Collection[str]] = set
+) -> Vocabulary:
+    """The vocabulary of `texts`, whatever their order. `suitable` narrows down the terms for topics."""
     word_counts: Counter[str] = Counter()
     page_counts: Counter[str] = Counter()
     for text in texts:
@@ -112,7 +114,8 @@ def build_vocabulary(analyzer: Analyzer, texts: Sequence[str]) -> Vocabulary:
     kept = sorted(page_counts, key=lambda term: (-page_counts[term], term))[:MAX_TERMS]
     fewest, most = 1 if len(texts) < _FEW_PAGES else 2, max(_COMMONEST_TOPICAL * len(texts), 10)
     fitting = [term for term in kept if fewest <= page_counts[term] <= most and not _is_numbering(term)]
-    topical = (fitting or kept)[:_MAX_TOPICAL]
+    allowed = suitable(fitting or kept)
+    topical = [term for term in kept if term in allowed][:_MAX_TOPICAL]
     terms = list(dict.fromkeys(topical + kept))
     occurrences = sum(count for word, count in word_counts.items() if analyzer.term(word))
     return Vocabulary(
