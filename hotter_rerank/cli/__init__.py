@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from hotter_rerank.cli import evaluating, indexing, plugins, positional, searching, worker, serving
+from hotter_rerank.cli import adapt, evaluating, indexing, plugins, positional, searching, serving, worker
 from hotter_rerank.cli.output import note
 from hotter_rerank.errors import HotterError
 
@@ -34,6 +34,7 @@ for command in (
     indexing.detach,
     worker.worker,
     indexing.pages,
+    adapt.adapt,
     plugins.plugins,
 ):
     app.command()(command)
