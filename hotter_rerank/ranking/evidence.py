@@ -13,7 +13,7 @@ from hotter_rerank.ranking.query import Query
 from hotter_rerank.topics.inference import truncate_mix
 from hotter_rerank.transport import batches
 
-TRAITS = ("always", "length", "quotation", "ordered")
+TRAITS = ("always", "length", "quotation", "ordered", "ordered_length", "ordered_quotation")
 _OWN_SHARE = 0.3  # of the query's topic mix; its best candidates give the rest
 _FEEDBACK_FOCUS = 1.5
 _SHORTEST, _TYPICAL, _LONGEST = 3, 12, 150  # terms in a query; we do not extrapolate past the ends
@@ -76,7 +76,7 @@ class Evidence:
         length = np.log(min(max(terms, _SHORTEST), _LONGEST) / _TYPICAL)
         quotation = self.matches[1].max() ** 2 * min(1, (terms - 1) / 4)
         ordered = np.count_nonzero(self.pages.headers["page"] != NO_PAGE) / len(self)
-        return np.array([1, length, quotation, ordered])
+        return np.array([1, length, quotation, ordered, ordered * length, ordered * quotation])
 
 
 @compiled

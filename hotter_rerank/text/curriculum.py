@@ -2,7 +2,7 @@
 
 import re
 
-_OPENS_SENTENCE = r"(?:^|(?<=[.;:!?•*-] )|(?<=\n))"
+_OPENS_SENTENCE = r"(?:^|(?<=[.;:!?•*-]\ )|(?<=\n))"
 _ENGLISH = rf"""
     \b(?:(?:the\ )?(?:students|pupils|learners|candidates)\ (?:can|will|should|must|are(?=\ able))
         (?:\ (?:be\ )?able\ to)?
