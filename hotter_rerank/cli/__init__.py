@@ -9,7 +9,18 @@ import sys
 
 import typer
 
-from hotter_rerank.cli import adapt, evaluating, indexing, plugins, positional, searching, serving, worker
+from hotter_rerank.cli import (
+    adapt,
+    distances,
+    evaluating,
+    indexing,
+    plugins,
+    positional,
+    searching,
+    serving,
+    topics,
+    worker,
+)
 from hotter_rerank.cli.output import note
 from hotter_rerank.errors import HotterError
 
@@ -34,7 +45,10 @@ for command in (
     indexing.detach,
     worker.worker,
     indexing.pages,
+    topics.topics,
     adapt.adapt,
+    distances.distances,
+    distances.classify,
     plugins.plugins,
 ):
     app.command()(command)

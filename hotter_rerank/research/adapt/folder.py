@@ -92,5 +92,6 @@ class AdaptationFolder:
         for file in sorted(self._scratch.iterdir(), key=lambda file: file.name == _CONFIG):
             with file.open("rb+") as written:
                 os.fsync(written.fileno())
+            file.chmod(self._scratch.stat().st_mode & 0o666)  # safetensors writes for its owner alone
             file.replace(self._path / file.name)
         self._scratch.rmdir()

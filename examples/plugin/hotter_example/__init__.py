@@ -1,0 +1,1 @@
+"""One hotter-rerank plugin of each kind; see docs/plugins.md."""
