@@ -11,6 +11,7 @@ import typer
 
 from hotter_rerank.cli import (
     adapt,
+    coverage,
     distances,
     evaluating,
     indexing,
@@ -37,6 +38,7 @@ for command in (
     serving.serve,
     evaluating.evaluate,
     evaluating.tune,
+    coverage.coverage,
     indexing.attach,
     indexing.reindex,
     indexing.status,
