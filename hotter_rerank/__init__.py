@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hotter_rerank.errors import HotterError
     from hotter_rerank.indexing.indexer import Indexer
+    from hotter_rerank.integration.wrapper import wrap
     from hotter_rerank.pages import Page
     from hotter_rerank.ranking.results import Explanation, Hit, RankedText
     from hotter_rerank.reranker import Reranker
 
-__all__ = ["Explanation", "Hit", "HotterError", "Indexer", "Page", "RankedText", "Reranker"]
+__all__ = ["Explanation", "Hit", "HotterError", "Indexer", "Page", "RankedText", "Reranker", "wrap"]
 
 # Imported on first use, so that `hotter --help` need not wait for numpy and numba.
 _MODULES = {
@@ -21,6 +22,7 @@ _MODULES = {
     "Page": "pages",
     "RankedText": "ranking.results",
     "Reranker": "reranker",
+    "wrap": "integration.wrapper",
 }
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from ipaddress import ip_address
 
 from hotter_rerank.errors import InputError
+from hotter_rerank.integration.options import Options
 
 PREFIX = "/_hotter"
 MAX_NESTING = 100
@@ -17,7 +18,9 @@ class Settings:
     api_key: str | None = field(default=None, repr=False)
     allowed_hosts: tuple[str, ...] = ()  # other names under which browsers and gateways may reach us
     max_body_bytes: int = 32 * 2**20  # after decompression
-    max_requests: int = 64  # at the same time, on our own routes
+    max_requests: int = 64  # at the same time, on our own routes; past it the proxy does not rerank
+    max_proxied: int = 512
+    options: Options = field(default_factory=Options)
 
     def __post_init__(self) -> None:
         if not self.api_key and not is_loopback(self.host):

@@ -1,6 +1,8 @@
 """Conversations with a cluster, written once as generators that blocking and asyncio code can both drive."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Collection, Generator, Iterable, Mapping
+from concurrent.futures import Executor
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
@@ -9,6 +11,7 @@ import orjson
 from hotter_rerank.errors import AccessError, StoreError, UnavailableError
 
 Result = TypeVar("Result")
+Step = TypeVar("Step")
 BUSY = frozenset({429, 502, 503, 504})
 
 
@@ -27,32 +30,45 @@ class Reply(NamedTuple):
 
     status: int
     body: Any
+    origin: Any = None  # the transport's own response, where it is to be relayed
 
 
 Plan = Generator[Call, Reply, Result]
 Connection = Callable[[Call], Reply]  # raises `UnavailableError` if there is no reply
 
 
-def run(plan: Plan[Result], connection: Connection) -> Result:
+def run(plan: Generator[Step, Any, Result], connection: Callable[[Step], Any]) -> Result:
     """Carry out a plan."""
-    try:
-        call = next(plan)
-        while True:
-            call = plan.send(connection(call))
-    except StopIteration as finished:
-        result: Result = finished.value
-        return result
+    step = _advance(plan, None)
+    while not isinstance(step, StopIteration):
+        step = _advance(plan, connection(step))
+    result: Result = step.value
+    return result
 
 
-async def run_async(plan: Plan[Result], connection: Callable[[Call], Awaitable[Reply]]) -> Result:
-    """Carry out a plan without blocking on the network."""
+async def run_async(
+    plan: Generator[Step, Any, Result],
+    connection: Callable[[Step], Awaitable[Any]],
+    threads: Executor | None = None,
+) -> Result:
+    """Carry out a plan without blocking on the network; with `threads`, nor on the work in between."""
+    reply = None
+    while True:
+        if threads is None:
+            step = _advance(plan, reply)
+        else:
+            (step,) = await asyncio.wrap_future(threads.submit(lambda sent: [_advance(plan, sent)], reply))
+        if isinstance(step, StopIteration):
+            result: Result = step.value
+            return result
+        reply = await connection(step)
+
+
+def _advance(plan: Generator[Step, Any, Any], reply: Any) -> Step | StopIteration:
     try:
-        call = next(plan)
-        while True:
-            call = plan.send(await connection(call))
+        return plan.send(reply)
     except StopIteration as finished:
-        result: Result = finished.value
-        return result
+        return finished.with_traceback(None)
 
 
 def body_of(call: Call, reply: Reply, tolerate: Collection[int] = ()) -> Any:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -53,6 +53,9 @@ class Lookup:
     home: FeatureHome
     uuids: Mapping[str, str]
     cache: FeatureCache
+    # For reading pages as a caller's own search does: its routing, say, and its runtime fields.
+    params: Mapping[str, str] = field(default_factory=dict)
+    extras: Mapping[str, Any] = field(default_factory=dict)
 
     def search(
         self, searches: Sequence[WordSearch], slot: Slot, scope: Scope
@@ -106,7 +109,9 @@ class Lookup:
             # An id may recur in each index behind an alias, and under another routing.
             size = min(len(ids) * 2 * max(len(self.uuids), 1), 10_000)
             body = {"query": query, "size": size, "_source": self.layout.sources, "track_total_hits": False}
-            call = Call("POST", path_of(self.index, "_search"), body, headers=scope.headers)
+            call = Call(
+                "POST", path_of(self.index, "_search"), {**body, **self.extras}, self.params, scope.headers
+            )
             for hit in body_of(call, (yield call))["hits"]["hits"]:
                 if (ref := ref_of(hit)) in wanted:
                     pages[ref] = self.layout.page_of(hit)
@@ -125,8 +130,8 @@ class Lookup:
         for word, weight in islice(words.items(), _CLAUSES // len(self.layout.text)):
             by_weight[weight].append(word)
         clauses = [
-            field.clause({"match": {field.name: {"query": " ".join(group), "boost": weight}}})
-            for field in self.layout.text
+            text.clause({"match": {text.name: {"query": " ".join(group), "boost": weight}}})
+            for text in self.layout.text
             for weight, group in by_weight.items()
         ]
         return {"bool": {"should": clauses}} if clauses else {"match_none": {}}
