@@ -177,10 +177,8 @@ def _report(indexer: "Indexer", job: str, queued: bool) -> None:
 def _described(model: "ModelStatus") -> str:
     training = model.training
     vectors = training["encoder"] or Path(training["vectors"]).name
-    return (
-        f"model {model.id} ({training['language']}, {training['topics']} topics by {training['topic_model']}, "
-        f"variant {training['variant']} of {vectors})"
-    )
+    topics = f"{training['topics']} topics by {training['topic_model']}"
+    return f"model {model.id} ({training['language']}, {topics}, variant {training['variant']} of {vectors})"
 
 
 def _status_lines(found: "IndexStatus") -> Iterator[str]:

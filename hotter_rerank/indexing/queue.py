@@ -31,7 +31,7 @@ def broker_url(given: str | None = None) -> str:
 
 
 def celery_app(broker: str) -> "Celery":
-    """The settings that senders and workers share. There is no result backend: the job's record has it all."""
+    """The settings that senders and workers share. There are no results: the job's record has all."""
     from celery import Celery
 
     app = Celery("hotter", broker=broker, set_as_current=False)

@@ -17,13 +17,14 @@ def sweep(connection: Connection, reindex_seconds: float) -> Iterator[str]:
     """The indices that need workers. A reindex starts `reindex_seconds` after the last job; with 0, never."""
     for store in attached_stores(connection):
         try:
-            if _needs_workers(store, reindex_seconds):
+            if needs_workers(store, reindex_seconds):
                 yield store.name
         except HotterError as error:  # one index must not hold up the others
             _log.warning("%s: %s", store.name, error)
 
 
-def _needs_workers(store: ClusterStore, reindex_seconds: float) -> bool:
+def needs_workers(store: ClusterStore, reindex_seconds: float) -> bool:
+    """Whether the index has a queued job, perhaps one that this call has started."""
     if (record := store.state.get(JOB)) is None:
         return False
     job = Job.from_body(record.body)

@@ -61,7 +61,8 @@ class Layout:
         if position is None and number is not None:
             label = str(number)
         book = None if book is None else str(book)
-        return Page(hit["_id"], text[:MAX_PAGE_CHARACTERS], book, position, label, own.get("metadata") or {})
+        text = text[:MAX_PAGE_CHARACTERS].encode(errors="replace").decode()  # JSON can hold half an emoji
+        return Page(hit["_id"], text, book, position, label, own.get("metadata") or {})
 
     def book_filter(self, books: Sequence[str]) -> dict[str, Any]:
         """A clause that matches the pages of these books."""
