@@ -26,7 +26,7 @@ Vectors = Annotated[
     Path | None, Option(help="A GloVe or word2vec file, for the static variant or explainer.")
 ]
 Topics = Annotated[int | None, Option(help="How many. The default suits the amount of text.")]
-TopicModel = Annotated[str | None, Option(help="lda, positional or a plugin.")]
+TopicModel = Annotated[str | None, Option(help="positional (the default), lda or a plugin.")]
 Seed = Annotated[int | None, Option(help="The same pages and seed give the same model.")]
 Tagger = Annotated[
     str | None,

@@ -25,7 +25,7 @@ class Training:
     variant: Variant = "T"
     vectors: str | None = None  # a GloVe or word2vec file
     topics: int | None = None
-    topic_model: str = "lda"
+    topic_model: str = "positional"
     seed: int = 0
     tagger: str | None = None  # a plugin, alone or with the parts of speech for topics: "hanta:NOUN,ADJ"
 

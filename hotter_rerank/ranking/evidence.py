@@ -10,12 +10,13 @@ from hotter_rerank.model.features import NO_PAGE, PageFeatures
 from hotter_rerank.model.model import Model
 from hotter_rerank.ranking.matching import match_terms
 from hotter_rerank.ranking.query import Query
-from hotter_rerank.topics.inference import truncate_mix
-from hotter_rerank.transport import batches
+from hotter_rerank.ranking.similarity import Transport, leading_topics, peer_weights
+from hotter_rerank.transport import Mixes
 
 TRAITS = ("always", "length", "quotation", "ordered", "ordered_length", "ordered_quotation")
 _OWN_SHARE = 0.3  # of the query's topic mix; its best candidates give the rest
 _FEEDBACK_FOCUS = 1.5
+_QUERY_TOPICS, _PAGE_TOPICS = 10, 8  # lighter ones would take most of the time, and do not rank better
 _SHORTEST, _TYPICAL, _LONGEST = 3, 12, 150  # terms in a query; we do not extrapolate past the ends
 
 
@@ -54,21 +55,21 @@ class Evidence:
         return standardized(standardized(self.matches[0]) + standardized(self.cosines))
 
     @cached_property
-    def feedback_mix(self) -> Floats:
-        """The query's topic mix, drawn towards its best candidates'. A few words alone give a poor one."""
-        mixes = self.pages.mixes
-        trust = np.exp(_FEEDBACK_FOCUS * (self.first_impression - self.first_impression.max()))
-        shares = np.repeat(trust / trust.sum(), np.diff(mixes.offsets)) * mixes.weights
-        learned = np.bincount(mixes.topics, shares, len(self.query.mix))
-        mix = _OWN_SHARE * self.query.mix + (1 - _OWN_SHARE) * learned
-        return truncate_mix(mix / mix.sum()) if mix.any() else mix
+    def plain_transport(self) -> Transport:
+        """From the query's own topic mix to each page's, as in the paper."""
+        return Transport(self.query.mix, self.pages.mixes, self.model)
 
-    def closeness(self, mix: Floats) -> Floats:
-        """One less the HOTTER distance from `mix` to each page, as a share of the largest topic cost."""
-        if not mix.any():
-            return np.zeros(len(self))
-        distances = batches.all_distances(mix / mix.sum(), self.pages.mixes, self.model.costs, True)
-        return np.maximum(1 - distances / self.model.largest_cost, 0)
+    @cached_property
+    def feedback_transport(self) -> Transport:
+        """From a mix that the best candidates have a say in, since a few words alone give a poor one."""
+        mixes = leading_topics(self.pages.mixes, _PAGE_TOPICS)
+        trust = np.exp(_FEEDBACK_FOCUS * (self.first_impression - self.first_impression.max()))
+        return Transport(_feedback_mix(self.query.mix, self.pages.mixes, trust), mixes, self.model)
+
+    @cached_property
+    def peers(self) -> Floats:
+        """Row i spreads a weight of one over the candidates that resemble candidate i."""
+        return peer_weights(self.pages.embeddings, self.pages.mixes, len(self.model.topics))
 
     def traits(self) -> Floats:
         """What kind of search this is, in the order of `TRAITS`. The blend's weights depend on it."""
@@ -77,6 +78,19 @@ class Evidence:
         quotation = self.matches[1].max() ** 2 * min(1, (terms - 1) / 4)
         ordered = np.count_nonzero(self.pages.headers["page"] != NO_PAGE) / len(self)
         return np.array([1, length, quotation, ordered, ordered * length, ordered * quotation])
+
+
+@compiled
+def _feedback_mix(own: Floats, mixes: Mixes, trust: Floats) -> Floats:
+    mix, total = _OWN_SHARE * own, trust.sum()
+    for page in range(len(trust)):
+        for entry in range(mixes.offsets[page], mixes.offsets[page + 1]):
+            mix[mixes.topics[entry]] += (1 - _OWN_SHARE) * trust[page] / total * mixes.weights[entry]
+    kept = np.zeros(len(mix))
+    for _ in range(min(_QUERY_TOPICS, len(mix))):
+        topic = mix.argmax()
+        kept[topic], mix[topic] = mix[topic], -1
+    return kept
 
 
 @compiled

@@ -6,8 +6,7 @@ import numpy as np
 
 from hotter_rerank.arrays import Floats, Ints, compiled
 from hotter_rerank.model.features import NO_PAGE
-from hotter_rerank.ranking.evidence import Evidence
-from hotter_rerank.transport import Mixes
+from hotter_rerank.ranking.evidence import Evidence, standardized
 
 _NEIGHBOUR_FOCUS = 0.75
 _NEIGHBOUR_DECAY = 0.85  # per page of distance
@@ -44,18 +43,22 @@ def embedding(evidence: Evidence) -> Floats:
 
 def hotter(evidence: Evidence) -> Floats:
     """Closeness by optimal transport from the query's topics, after feedback, to the page's."""
-    return evidence.closeness(evidence.feedback_mix)
+    return evidence.feedback_transport.closeness
 
 
 def plain_hotter(evidence: Evidence) -> Floats:
     """The same without feedback, as in the paper. It does not depend on the other candidates."""
-    return evidence.closeness(evidence.query.mix)
+    return evidence.plain_transport.closeness
 
 
 def similar(evidence: Evidence) -> Floats:
     """How well the candidates that resemble this page match the query."""
-    pages = evidence.pages
-    return _mean_of_similar(evidence.first_impression, pages.embeddings, pages.mixes, len(evidence.query.mix))
+    return _mean_of_peers(evidence, evidence.first_impression)
+
+
+def hotter_similar(evidence: Evidence) -> Floats:
+    """How close those candidates are by `hotter`. Their mean is less noisy than one page's topics."""
+    return _mean_of_peers(evidence, standardized(hotter(evidence)))
 
 
 def neighbours(evidence: Evidence) -> Floats:
@@ -65,28 +68,8 @@ def neighbours(evidence: Evidence) -> Floats:
     return _sum_of_neighbours(trust, headers["book"].copy(), headers["page"].astype(np.int64))
 
 
-@compiled
-def _mean_of_similar(values: Floats, embeddings: Floats, mixes: Mixes, topics: int) -> Floats:
-    sums, totals = np.zeros(len(values)), np.full(len(values), 1e-9)
-    roots, own = np.sqrt(mixes.weights), np.zeros(topics, dtype=np.float32)
-    for first in range(len(values)):
-        own[:] = 0
-        for entry in range(mixes.offsets[first], mixes.offsets[first + 1]):
-            own[mixes.topics[entry]] = roots[entry]
-        for second in range(first):
-            overlap, cosine = np.float32(0), np.float32(0)
-            for entry in range(np.uint64(mixes.offsets[second]), np.uint64(mixes.offsets[second + 1])):
-                overlap += roots[entry] * own[mixes.topics[entry]]
-            if overlap > 0:
-                for dimension in range(embeddings.shape[1]):
-                    cosine += embeddings[first, dimension] * embeddings[second, dimension]
-                # High powers leave the weight with a page's few closest peers.
-                weight = (cosine > 0) * cosine**4 * overlap**2
-                sums[first] += weight * values[second]
-                sums[second] += weight * values[first]
-                totals[first] += weight
-                totals[second] += weight
-    means: Floats = sums / totals
+def _mean_of_peers(evidence: Evidence, values: Floats) -> Floats:
+    means: Floats = np.einsum("ij,j->i", evidence.peers, values)  # BLAS would wake its threads for this
     return means
 
 
