@@ -15,6 +15,7 @@ from hotter_rerank.cli import (
     distances,
     evaluating,
     indexing,
+    judging,
     plugins,
     positional,
     searching,
@@ -61,6 +62,7 @@ _positional = typer.Typer(
 for subcommand in (positional.train, positional.embed, positional.segment, positional.senses):
     _positional.command()(subcommand)
 app.add_typer(_positional, name="positional")
+app.add_typer(judging.commands, name="judging")
 
 
 def main() -> None:

@@ -19,6 +19,8 @@ _GERMAN = r"""
     | (?:erklär|erläuter|beschreib|analysier|beurteil|bewert|erörter|diskutier|charakterisier|skizzier
         |benenn|nenn|untersuch|begründ|interpretier|reflektier|definier)(?:e|en|n)
     | vergleichen|darstellen|darlegen|einordnen|herausarbeiten|zusammenfassen|wiedergeben
+    | Leitfragen?|Längsschnitte?|Querschnitte?|Fallanalysen?|Themenfeld(?:es|ern?)?|Basismodule?
+    | (?:Doppel)?jahrgangsstufen?|Geschichtsunterrichts?|exemplarische[nrs]?\ Behandlung
     )\b
 """
 _WORDING = {

@@ -56,8 +56,8 @@ def assess_coverage(
             pages = shelf.read([ref for ref in dict.fromkeys(best) if ref])
             columns.append(
                 [
-                    finding_of(demand, book, match, pages.get(ref) if ref else None)
-                    for demand, match, ref in zip(demands, matches, best, strict=True)
+                    finding_of(book, match, pages.get(ref) if ref else None)
+                    for match, ref in zip(matches, best, strict=True)
                 ]
             )
             blank, illegible = book.conditions["blank"], book.conditions["illegible"]

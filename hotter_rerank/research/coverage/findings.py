@@ -7,7 +7,7 @@ import numpy as np
 from hotter_rerank.pages import Page
 from hotter_rerank.ranking.query import Query
 from hotter_rerank.research.coverage.results import Finding, Place, Verdict
-from hotter_rerank.research.coverage.search import COVERED, WEAK, Demand, Match
+from hotter_rerank.research.coverage.search import COVERED, WEAK, Match
 from hotter_rerank.research.coverage.shelf import Book
 from hotter_rerank.text.normalize import normalize
 from hotter_rerank.text.words import split_sentences
@@ -18,25 +18,27 @@ _CITED_SHARE = 0.65  # of the best page's score
 _LONGEST_PASSAGE = 400  # characters
 
 
-def finding_of(demand: Demand, book: Book, match: Match, best_page: Page | None) -> Finding:
+def finding_of(book: Book, match: Match, best_page: Page | None) -> Finding:
     """`best_page` is the first of `match.pages`, if it could still be read."""
+    demand = match.demand
     if not len(demand.whole.terms):
         note = "The unit has no words to look for."
         return Finding(demand.unit.id, book.name, "not assessable", 0.0, [], None, "", [], note)
     score = round(match.score, 2)
-    note = _doubt(book) if score < WEAK else ""
+    is_found = score >= WEAK or match.stretches.max() >= COVERED  # one covered part is enough for `weak`
+    note = "" if is_found else _doubt(book)
     verdict: Verdict = "covered" if score >= COVERED else "weak"
-    if score < WEAK:
+    if not is_found:
         verdict = "not assessable" if note else "not found"
     # In a covered unit, only a sentence that is clearly absent is worth a remark.
     least = WEAK if verdict == "covered" else COVERED
-    scored = zip(demand.sentences, match.stretches[1:].round(2), strict=True)
+    scored = zip(demand.sentences, match.sentences.round(2), strict=True)
     return Finding(
         demand.unit.id,
         book.name,
         verdict,
         score,
-        pages=_cited(match) if score >= WEAK else [],
+        pages=_cited(match) if is_found else [],
         best=match.pages[0][1] if best_page else None,
         passage=_passage(demand.whole, best_page.text) if best_page else "",
         uncovered=[] if note else [sentence.text for sentence, own in scored if own < least],

@@ -19,7 +19,7 @@ from hotter_rerank.text.normalize import normalize
 from hotter_rerank.text.words import split_sentences
 
 # Multiples of the score that chance gives. docs/coverage.md says how they were chosen.
-COVERED = 1.5
+COVERED = 1.52
 WEAK = 1.2
 _MOST_PAGES = 60  # cited for one unit in one book
 _TEXTS_AT_ONCE = 256
@@ -31,32 +31,54 @@ class Demand:
 
     unit: Unit
     whole: Query
+    title: list[Query]  # empty if there is none
     sentences: list[Query]  # those with a subject
 
     @classmethod
     def of(cls, unit: Unit, snapshot: Snapshot) -> "Demand":
         """A title is no sentence: it names what the sentences ask for."""
         vocabulary, whole = snapshot.model.vocabulary, snapshot.query(unit.query)
-        sentences = [
-            whole if sentence == unit.query else snapshot.query(sentence)
-            for sentence in dict.fromkeys(split_sentences(unit.text))
-            if len(vocabulary.ids(subject_of(normalize(sentence), vocabulary.analyzer.language)))
-        ]
-        return cls(unit, whole, sentences)
+
+        def queries(texts: list[str]) -> list[Query]:
+            return [
+                whole if text == unit.query else snapshot.query(text)
+                for text in dict.fromkeys(texts)
+                if len(vocabulary.ids(subject_of(normalize(text), vocabulary.analyzer.language)))
+            ]
+
+        title = [] if unit.query == unit.text else [unit.title]
+        return cls(unit, whole, queries(title), queries(_sentences(unit.text)))
+
+    @property
+    def queries(self) -> list[Query]:
+        """The whole unit, its title, and its sentences."""
+        return [self.whole, *self.title, *self.sentences]
+
+
+def _sentences(text: str) -> list[str]:
+    """Without a closing full stop the text is a list, whose items may start in lower case."""
+    parts = [text] if text.rstrip().endswith(".") else text.splitlines()
+    return [sentence for part in parts for sentence in split_sentences(part)]
 
 
 @dataclass
 class Match:
     """The best that one book offers to one unit. Scores are multiples of chance."""
 
-    stretches: Floats  # the best for the whole unit, then for each sentence
+    demand: Demand
+    stretches: Floats  # the best for each of the demand's queries
     pages: list[tuple[float, Place]] = field(default_factory=list)  # the best ones, best first
 
     @property
+    def sentences(self) -> Floats:
+        """The score of each sentence."""
+        return self.stretches[1 + len(self.demand.title) :]
+
+    @property
     def score(self) -> float:
-        """Two thirds for the unit in one place, one third for its sentences wherever they are."""
-        whole, sentences = self.stretches[0], self.stretches[1:]
-        return float((2 * whole + sentences.mean()) / 3 if len(sentences) else whole)
+        """The mean of three: the unit in one place; its title, or else the unit again; its sentences."""
+        whole, title = self.stretches[0], self.stretches[len(self.demand.title)]
+        return float(whole + title + (self.sentences.mean() if len(self.sentences) else whole)) / 3
 
     def add(self, scores: Scores, places: Sequence[Place]) -> Floats:
         """Take in more pages, and return how well each of them matches; from 1 it is better than chance."""
@@ -78,15 +100,15 @@ class UnitSearch:
         members: list[tuple[int, slice]] = []
         queries: list[Query] = []
         for number, demand in enumerate(demands):
-            members.append((number, slice(len(queries), len(queries) + 1 + len(demand.sentences))))
-            queries += [demand.whole, *demand.sentences]
+            members.append((number, slice(len(queries), len(queries) + len(demand.queries))))
+            queries += demand.queries
             if len(queries) >= _TEXTS_AT_ONCE or number == len(demands) - 1:
                 self._batches.append((members, Texts(snapshot.model, queries)))
                 members, queries = [], []
 
     def through(self, shelf: Shelf, book: Book, chance: Chance) -> tuple[list[Match], list[Place]]:
         """A match for each unit, and the legible pages that match none."""
-        matches = [Match(np.zeros(1 + len(demand.sentences))) for demand in self._demands]
+        matches = [Match(demand, np.zeros(len(demand.queries))) for demand in self._demands]
         unmatched = []
         for chunk in shelf.chunks(book, REACH):
             best = self._add(chunk, book, chance, matches)
