@@ -77,8 +77,8 @@ def _rewritten(clause: Any, leaf: Callable[[Any], Any]) -> Any:
     if kind == "nested" and "query" in body:
         kept = {key: value for key, value in body.items() if key != "inner_hits"}
         return {kind: kept | {"query": _rewritten(body["query"], leaf)}}
-    if kind in _ONLY_SCORING:
-        inner = _rewritten(body.get(_ONLY_SCORING[kind], ANYTHING), leaf)
+    if kind in _ONLY_SCORING and isinstance(inner := body.get(_ONLY_SCORING[kind], ANYTHING), dict):
+        inner = _rewritten(inner, leaf)
         return clause if "min_score" in body else inner  # with it, scores select pages
     return leaf(clause)
 

@@ -80,9 +80,11 @@ class Planner:
         results, replies = {}, []
         while waiting:
             if due := [plan for plan, step in waiting.items() if isinstance(step, Search)]:
-                replies.append((yield batch.request_for([waiting[plan] for plan in due])))
+                sent = [waiting[plan] for plan in due]
+                replies.append((yield batch.request_for(sent)))
                 if (outcomes := batch.replies_in(replies[-1])) is None:
-                    return Answer(replies[-1])
+                    is_final = replies[-1].status in _NOT_OUR_FAULT or sent == batch.searches
+                    return Answer(replies[-1] if is_final else (yield batch.request_for(batch.searches)))
             else:
                 due = list(waiting)
                 outcomes = yield Attempts(list(waiting.values()), self._options.deadline)

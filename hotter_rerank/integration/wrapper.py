@@ -38,6 +38,7 @@ def wrap(client: Client, index: str | Reranker, **options: Any) -> Client:
     if hasattr(client, "perform_request"):
         # `options()` makes new objects of the same class, so they rerank too, with their own credentials.
         wrapped.__class__ = _intercepted(type(client), interceptor)
+        wrapped = wrapped.options()
     else:
         wrapped.transport = _Transport(wrapped.transport, interceptor)
     result: Client = wrapped

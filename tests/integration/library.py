@@ -54,7 +54,7 @@ def attach_library(server, pages, training, in_place=False):
 
 
 def client_for(server, url, **options):
-    """The official client of that kind of server. Ours is too new for Elasticsearch 8, but OpenSearch's fits."""
+    """The official client of that kind of server. Elasticsearch 8 refuses client 9, but not OpenSearch's."""
     return (Elasticsearch if server == "elasticsearch-9" else OpenSearch)(url, max_retries=0, **options)
 
 
@@ -100,10 +100,6 @@ class Seen(NamedTuple):
     headers: dict
     body: bytes
 
-    @property
-    def reads_pages(self):
-        return b'"ids"' in self.body and b"docvalue_fields" not in self.body
-
 
 @contextmanager
 def gateway(url):
@@ -126,7 +122,7 @@ def gateway(url):
                 self.end_headers()
                 self.wfile.write(response.content)
 
-        do_GET = do_POST = do_PUT = relay  # noqa: N815
+        do_GET = do_POST = do_HEAD = relay  # noqa: N815
 
         def log_message(self, *_):
             pass

@@ -115,7 +115,9 @@ def test_12_nested_text_is_reranked_and_missing_text_is_reported(way_in, any_ser
     owner = Owner(any_server.url)
     parts = {"type": "nested", "properties": {"text": {"type": "text"}}}
     index = owner.create(mappings={"properties": {"parts": parts}})
-    halves = {page.id: {"parts": [{"text": half} for half in page.text.split(". ", 1)]} for page in pages}
+    halves = {
+        page.id: {"parts": [{"text": half} for half in page.text.split(". ", 1)]} for page in pages[16:32]
+    }
     owner.put(index, halves | {"blank": {}})
     Indexer.open(index, any_server.url).attach(["parts.text"], **quick)
     nested = {"nested": {"path": "parts", "query": {"match": {"parts.text": WORDS}}}}

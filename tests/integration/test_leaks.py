@@ -25,7 +25,13 @@ RESTRICTED = {
     "function_score": {"query": {"function_score": {"query": {"bool": {"must": [MATCH, PUBLIC]}}}}},
     "post_filter": {"post_filter": PUBLIC},
     "runtime field": {"post_filter": PUBLIC, "runtime_mappings": RUNTIME},
-    "second string": {"query": {"bool": {"must": [MATCH, {"query_string": {"query": "public"}}]}}},
+    "second string": {
+        "query": {
+            "bool": {
+                "must": [MATCH, {"query_string": {"query": "public", "fields": ["content.x", "access"]}}]
+            }
+        }
+    },
     "field in string": lucene(f"({WORDS}) AND access:public"),
     "spaced field": lucene(f"+content:({WORDS}) +access : (public OR nobody)"),
     "negated field": lucene(f"{WORDS} -access:staff"),

@@ -75,8 +75,10 @@ def test_two_strings_over_all_fields_both_bind_unless_one_is_named():
     assert split_query(query, FIELDS, "cold war") == ("cold war", {"bool": {"must": [ANYTHING, rights]}})
 
 
-KEYS = ["bool", "must", "should", "filter", "match", "content", "query", "query_string", "simple_query_string",
-        "multi_match", "fields", "default_field", "dis_max", "queries", "nested", "function_score"]  # fmt: skip
+KEYS = [
+    "bool", "must", "should", "filter", "match", "content", "query", "query_string", "simple_query_string",
+    "multi_match", "fields", "default_field", "dis_max", "queries", "nested", "function_score",
+]  # fmt: skip
 PIECES = [*'()"\\/[]{}^~*:+-!<> ', " AND ", " NOT ", "&&", "war", "content:", "access:", "2", "\xa0", "ü"]
 
 

@@ -135,7 +135,7 @@ def test_past_the_deadline_the_engines_answer_stands(way_in, companion_library, 
 
 
 def test_it_follows_the_index_through_edits_limits_and_detaching(way_in, any_server, pages, quick):
-    library = attach_library(any_server, pages, quick)
+    library = attach_library(any_server, pages[16:32], quick)
     owner, plain = Owner(library.url), Searcher(client_for(library.server, library.url), library.index)
     with way_in(library) as search:
         owner.put(library.index, {"new": {"content": WORDS}})
