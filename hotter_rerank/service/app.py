@@ -14,7 +14,7 @@ from hotter_rerank.integration.plan import Planner
 from hotter_rerank.integration.readiness import Readiness
 from hotter_rerank.integration.requests import is_search
 from hotter_rerank.reranker import Reranker
-from hotter_rerank.service import monitoring, reranking, searching
+from hotter_rerank.service import monitoring, reranking, searching, web
 from hotter_rerank.service.failures import Failure, failure, http_error
 from hotter_rerank.service.guard import Guard
 from hotter_rerank.service.proxy import Proxy
@@ -27,6 +27,7 @@ ROUTERS = (
     searching.router,
     reranking.router,
     monitoring.router,
+    web.router,
 )
 # In front of a cluster, any other path at the root could name an index.
 _AT_THE_ROOT = {("GET", "/health"), *(("POST", path) for path in reranking.PATHS)}
