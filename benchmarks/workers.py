@@ -74,11 +74,11 @@ def measure_on(url: str, broker: str, pages: Sequence[Page], batch_pages: int = 
     indexer.index(pages[:_TRAINING_PAGES])
     rig, command = Rig(indexer, pages), [*HOTTER, "worker", "--beat", "--url", url, "--broker", broker]
     with ExitStack() as running:
-        first = running.enter_context(Process(command, {}))
+        first = running.enter_context(Process(command, {}, shown=False))
         rig.seconds_for(1)
         alone = rig.seconds_for(len(pages))
 
-        second = running.enter_context(Process(command, {}))
+        second = running.enter_context(Process(command, {}, shown=False))
         wait_for(lambda: " ready." in second.output)
         rig.seconds_for(2 * batch_pages)
         together = rig.seconds_for(len(pages))

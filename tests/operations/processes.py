@@ -13,7 +13,8 @@ HOTTER = (sys.executable, "-m", "hotter_rerank.cli")
 class Process:
     """A command with its children. Also a context manager."""
 
-    def __init__(self, command, env):
+    def __init__(self, command, env, shown=True):
+        self._shown = shown  # pytest shows the output if the test fails
         self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115
         self.popen = subprocess.Popen(
             list(map(str, command)),
@@ -41,4 +42,6 @@ class Process:
 
     def __exit__(self, *exception):
         self.kill()
+        if self._shown:
+            print(self.output)
         self._log.close()

@@ -2,6 +2,9 @@
 
 import base64
 import json
+import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -106,3 +109,11 @@ def test_the_sweep_starts_nothing_while_a_detach_is_under_way(indexer, monkeypat
     monkeypatch.setattr(indexer.store, "detach", lambda: None)
     indexer.detach()
     assert not needs_workers(indexer.store, AT_ONCE)
+
+
+def test_the_parent_of_the_workers_imports_nothing_that_starts_threads():
+    program = "import sys, hotter_workers.app; print(*sys.modules)"
+    env = os.environ | {"HOTTER_BROKER": "redis://localhost"}  # importing connects to nothing
+    loaded = subprocess.check_output([sys.executable, "-c", program], env=env, text=True).split()
+    assert "celery" in loaded
+    assert not {"numpy", "numba", "torch", "tomotopy", "onnxruntime"} & set(loaded)

@@ -12,10 +12,10 @@ from celery import Task
 
 from hotter_rerank.errors import HotterError, UnavailableError
 from hotter_rerank.indexing.queue import WORK_TASK, broker_url, celery_app, top_up
-from hotter_rerank.stores.cluster.connections import UrlConnection
 
 if TYPE_CHECKING:
     from hotter_rerank.indexing.workbench import Workbench
+    from hotter_rerank.stores.cluster.calls import Connection
 
 SWEEP_TASK = "hotter.sweep"
 _RETRIES = 4  # after 1, 2, 4 and 8 seconds; then the sweep takes over
@@ -43,7 +43,9 @@ logging.getLogger("elastic_transport").setLevel(logging.ERROR)
 
 
 @cache
-def _connection() -> UrlConnection:
+def _connection() -> "Connection":
+    from hotter_rerank.stores.cluster.connections import UrlConnection
+
     return UrlConnection(os.environ.get("HOTTER_URL", ""))
 
 
