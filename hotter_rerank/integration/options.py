@@ -35,8 +35,7 @@ class Options:
             if type(getattr(self, name)) not in types:
                 raise InputError(f"The option {name} must be of type {types[0].__name__}.")
         check_ranker(self.ranker)
-        if self.explainer is not None and self.explainer not in plugins.available("explainers"):
-            raise InputError(f"The explainer is null or one of {', '.join(plugins.available('explainers'))}.")
+        check_explainer(self.explainer)
         if not 1 <= self.window <= MAX_CANDIDATES:
             raise InputError(f"The window holds 1 to {MAX_CANDIDATES} hits, not {self.window}.")
         if not 0 < self.deadline <= 3600:
@@ -51,3 +50,10 @@ class Options:
         if not isinstance(wishes, dict) or not wishes.keys() <= _TYPES.keys():
             raise InputError(f"ext.hotter is false, or an object with some of {', '.join(_TYPES)}.")
         return replace(self, **wishes)
+
+
+def check_explainer(name: str | None) -> str | None:
+    """`name`, if a caller may ask for it."""
+    if name is not None and name not in (installed := plugins.available("explainers")):
+        raise InputError(f"The explainer is null or one of {', '.join(installed)}.")
+    return name

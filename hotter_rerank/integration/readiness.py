@@ -24,12 +24,12 @@ class Readiness:
 
     def __init__(self, reranker: Reranker) -> None:
         self.reranker = reranker
-        self.problem = "The model is loading."
+        self._logged = ""
         self._is_warm = False
         self._refreshing = threading.Lock()
 
     def snapshot(self) -> Snapshot | None:
-        """The latest one, or None with a `problem`. It never blocks."""
+        """The latest one, or None if there is none yet. It never blocks."""
         live = self.reranker.live
         if (live.is_due or not self._is_warm) and self._refreshing.acquire(blocking=False):
             threading.Thread(target=self._refresh, name="hotter-refresh").start()
@@ -46,9 +46,9 @@ class Readiness:
         try:
             self.wait()
         except HotterError as error:
-            if str(error) != self.problem:
+            if str(error) != self._logged:
                 _log.warning("Not reranking: %s", error)
-            self.problem = str(error)
+            self._logged = str(error)
         finally:
             self._refreshing.release()
 

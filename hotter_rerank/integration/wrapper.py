@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import inspect
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -101,7 +102,7 @@ class _AsyncInterceptor(_Interceptor):
         for _ in range(int(DEFAULT_TIMEOUT * 10)):
             with suppress(TimeoutError):
                 return sent.result(0.1)
-            if sent.cancelled() or self._loop.is_closed():
+            if self._loop.is_closed() or not threading.main_thread().is_alive():
                 break
         raise UnavailableError("The client's event loop does not answer.")
 

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from hotter_rerank.integration.options import check_explainer
 from hotter_rerank.pages import MAX_QUERY_CHARACTERS
 from hotter_rerank.ranking.rankers import MAX_CANDIDATES, Ranker
 from hotter_rerank.ranking.results import Hit
@@ -36,7 +37,7 @@ def search(request: SearchRequest, reranker: CurrentReranker, scope: CallerScope
         ranker=request.ranker,
         books=request.books or None,
         headers=scope.headers,
-        explainer=request.explainer or None,
+        explainer=check_explainer(request.explainer or None),
         depth=request.depth,
     )
 
