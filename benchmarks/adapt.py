@@ -1,6 +1,6 @@
-"""What one epoch of `hotter adapt` does to the held-out loss and to ranking.
+"""What `hotter adapt` does to the held-out loss and to ranking.
 
-python -m benchmarks.adapt DATA [--collection cisi] [--encoder NAME]
+python -m benchmarks.adapt DATA [--collection cisi] [--encoder NAME] [--epochs 1]
 """
 
 import numpy as np
@@ -30,12 +30,13 @@ def main():
     parser = parser_for(__doc__)
     parser.add_argument("--collection", choices=OTHERS, default="cisi")
     parser.add_argument("--encoder", default=ENGLISH_ENCODER)
+    parser.add_argument("--epochs", type=float, default=1.0)
     arguments = parser.parse_args()
     pages, queries = (read(arguments.data, arguments.collection) for read in (pages_of, queries_of))
-    folder = BUILD / f"adapt-{arguments.collection}-{arguments.encoder.replace('/', '-')}"
+    folder = BUILD / f"adapt-{arguments.collection}-{arguments.epochs}-{arguments.encoder.replace('/', '-')}"
 
     texts = [page.text for page in pages]
-    outcome = adapt_encoder(texts, folder / "encoder", Adaptation(arguments.encoder), checkpoint_every=25)
+    outcome = adapt_encoder(texts, folder / "encoder", Adaptation(arguments.encoder, arguments.epochs))
     print(outcome, end="\n\n", flush=True)
     before = scores_with(arguments.encoder, folder / "before", pages, queries)
     after = scores_with(folder / "encoder", folder / "after", pages, queries)

@@ -79,7 +79,7 @@ def classify(
     mistakes = []
     for page in asked:
         gaps, rows = classifier.kneighbors([page.text])
-        label = str(classifier.vote(rows)[0])
+        label = str(classifier.vote(gaps, rows)[0])
         nearest = [
             {"id": known[row].id, "distance": gap}
             for row, gap in zip(rows[0].tolist(), gaps[0].tolist(), strict=True)

@@ -27,6 +27,7 @@ class TransportClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Without a `model`, `fit` trains one on its texts, as `training` says. A tied vote goes to the class of
     the nearest neighbour among the tied. A text without a usable word gets the commonest class.
+    With `weights="distance"`, a neighbour's vote is the inverse of its distance.
     """
 
     def __init__(
@@ -35,11 +36,13 @@ class TransportClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         distance: str = "hotter",
         model: Model | None = None,
         training: Training | None = None,
+        weights: str = "uniform",
     ) -> None:
         self.n_neighbors = n_neighbors
         self.distance = distance
         self.model = model
         self.training = training
+        self.weights = weights
 
     def fit(self, texts: Iterable[str], y: ArrayLike) -> Self:
         """Remember the texts, and their labels `y`."""
@@ -51,6 +54,8 @@ class TransportClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 f"The number of neighbours must be from 1 to that of the labelled texts, {len(listed)}, "
                 f"not {self.n_neighbors!r}."
             )
+        if self.weights not in ("uniform", "distance"):
+            raise InputError(f"weights is 'uniform' or 'distance', not {self.weights!r}.")
         if self.model is not None and self.training is not None:
             raise InputError("Give a model or its training settings, not both.")
         self.model_ = self.model or train_model(listed, self.training)
@@ -71,23 +76,27 @@ class TransportClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, texts: Iterable[str]) -> np.ndarray:
         """Each text's label."""
-        return self.vote(self.kneighbors(texts)[1])
+        return self.vote(*self.kneighbors(texts))
 
-    def vote(self, rows: Ints) -> np.ndarray:
-        """The labels that the rows from `kneighbors` elect."""
-        labels: np.ndarray = self.classes_[self._shares(rows).argmax(axis=1)]
+    def vote(self, distances: Floats, rows: Ints) -> np.ndarray:
+        """The labels that a result of `kneighbors` elects."""
+        labels: np.ndarray = self.classes_[self._shares(distances, rows).argmax(axis=1)]
         return labels
 
     def predict_proba(self, texts: Iterable[str]) -> Floats:
         """Each class's share of the votes, in the order of `classes_`."""
-        return self._shares(self.kneighbors(texts)[1])
+        return self._shares(*self.kneighbors(texts))
 
-    def _shares(self, rows: Ints) -> Floats:
+    def _shares(self, distances: Floats, rows: Ints) -> Floats:
         votes = np.zeros((len(rows), len(self.classes_)))
-        for own, neighbours in zip(votes, rows, strict=True):
+        weights = 1 / np.maximum(distances, 1e-12) if self.weights == "distance" else np.ones(rows.shape)
+        for own, neighbours, sizes in zip(votes, rows, weights, strict=True):
             classes = self._classes_by_row[neighbours[neighbours >= 0]]
-            own += np.bincount(classes if len(classes) else self._classes_by_row, minlength=len(own))
-            own[classes[own[classes] == own.max()][:1]] += 1e-9  # so that the largest share is the winner's
+            if len(classes):
+                own += np.bincount(classes, sizes[: len(classes)], len(own))
+                own[classes[own[classes].argmax()]] *= 1 + 1e-9  # breaks a tie
+            else:
+                own += np.bincount(self._classes_by_row)
         shares: Floats = votes / votes.sum(axis=1, keepdims=True)
         return shares
 
