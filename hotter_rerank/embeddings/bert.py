@@ -19,7 +19,7 @@ from hotter_rerank.errors import InputError
 # Short windows are faster, since attention is quadratic, and sentence encoders were trained on them.
 WINDOW = 128
 
-Network = Callable[[Ints], Floats]  # subword ids (n,) -> vectors (n, dimensions)
+Network = Callable[[Ints, int], Floats]  # subword ids (n,), threads -> vectors (n, dimensions)
 
 
 class BertEncoder:
@@ -44,18 +44,20 @@ class BertEncoder:
     def encode(self, texts: Sequence[str]) -> Iterator[Subwords]:
         """Yield the subword vectors of each text, holding only a few texts' worth at a time."""
         if self._threads == 1 or len(texts) == 1:
-            yield from map(self._encode_one, texts)
+            yield from (self._encode_one(text, self._threads) for text in texts)
             return
         with ThreadPoolExecutor(self._threads) as pool:
             running: deque[Future[Subwords]] = deque()
             for text in texts:
-                running.append(pool.submit(self._encode_one, text))
+                running.append(
+                    pool.submit(self._encode_one, text, 1)
+                )  # whole texts side by side scale better
                 if len(running) > 2 * self._threads:
                     yield running.popleft().result()
             while running:
                 yield running.popleft().result()
 
-    def _encode_one(self, text: str) -> Subwords:
+    def _encode_one(self, text: str, threads: int) -> Subwords:
         encoding = self._tokenizer.encode(text, add_special_tokens=False)
         ids = encoding.ids
         spans = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)
@@ -63,7 +65,7 @@ class BertEncoder:
         skip = len(self._opening)
         for start, end in _windows(encoding.word_ids, WINDOW - skip - len(self._closing)):
             window = np.array(self._opening + ids[start:end] + self._closing, dtype=np.int64)
-            vectors[start:end] = self._network(window)[skip : skip + end - start]
+            vectors[start:end] = self._network(window, threads)[skip : skip + end - start]
         return Subwords(spans, vectors)
 
 
@@ -100,7 +102,7 @@ def open_bert(name: str | Path, layer: int, threads: int) -> BertEncoder:
 
         network = full_precision.load_network(folder, layer)
     tokenizer = _load_tokenizer(folder)
-    dimensions = network(np.array(tokenizer.encode("a").ids, dtype=np.int64)).shape[1]
+    dimensions = network(np.array(tokenizer.encode("a").ids, dtype=np.int64), threads).shape[1]
     return BertEncoder(tokenizer, network, dimensions, f"{_checksum(folder)}/layer-{layer}", threads)
 
 

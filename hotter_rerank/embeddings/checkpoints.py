@@ -1,6 +1,7 @@
 """Find an encoder's files, and the hardware to run it on."""
 
 import ctypes
+import os
 import sys
 from pathlib import Path
 
@@ -54,6 +55,11 @@ def _download(name: str) -> Path:
         reason = " ".join(str(error).split())[:300]
         raise InputError(f"The encoder {name!r} is no folder and cannot be downloaded: {reason}") from error
     return folder
+
+
+def available_cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def cuda_is_present() -> bool:

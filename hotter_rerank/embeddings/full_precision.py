@@ -11,7 +11,7 @@ from hotter_rerank.arrays import Floats, Ints
 from hotter_rerank.errors import InputError
 
 
-def load_network(folder: Path, layer: int) -> Callable[[Ints], Floats]:
+def load_network(folder: Path, layer: int) -> Callable[[Ints, int], Floats]:
     """A function from the subword ids of one window to their vectors at `layer`."""
     logging.disable_progress_bar()
     device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -20,7 +20,7 @@ def load_network(folder: Path, layer: int) -> Callable[[Ints], Floats]:
     except (OSError, ValueError) as error:
         raise InputError(f"The encoder in {folder} cannot be loaded: {error}") from error
 
-    def network(ids: Ints) -> Floats:
+    def network(ids: Ints, _threads: int) -> Floats:
         # Windows already run side by side; more threads inside torch can also hang after a fork.
         torch.set_num_threads(1)
         with torch.inference_mode():

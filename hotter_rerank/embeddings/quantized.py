@@ -4,20 +4,23 @@ The graph is put together from the checkpoint's weights, out of the runtime's fu
 takes a second and needs no torch, where tracing, optimising and quantising an export takes many.
 """
 
+import json
+import threading
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
 from onnx import NodeProto, TensorProto, helper, numpy_helper
-from safetensors import safe_open
 
 from hotter_rerank.arrays import Floats, Ints
 
 # Without VNNI, x86 adds pairs of 8-bit products in 16 bits; 7-bit weights cannot overflow that.
 _LARGEST_WEIGHT = 64
 _FUSED = "com.microsoft"
+_FLOAT_TYPES = {"F32": "<f4", "F16": "<f2"}
 
 
 def can_run(folder: Path, config: dict[str, Any]) -> bool:
@@ -32,27 +35,48 @@ def can_run(folder: Path, config: dict[str, Any]) -> bool:
     )
 
 
-def load_network(folder: Path, config: dict[str, Any], layer: int) -> Callable[[Ints], Floats]:
-    """A function from the subword ids of one window to their vectors at `layer`."""
-    with safe_open(folder / "model.safetensors", framework="numpy") as checkpoint:
-        names = {_plain_name(name): name for name in checkpoint.keys()}  # noqa: SIM118
+def load_network(folder: Path, config: dict[str, Any], layer: int) -> Callable[[Ints, int], Floats]:
+    """A function from the subword ids of one window, and a number of threads, to their vectors at `layer`."""
+    tensors = _mapped_tensors(folder / "model.safetensors")
 
-        def weight(name: str) -> Floats:
-            return np.asarray(checkpoint.get_tensor(names[name]), dtype=np.float32)
+    def weight(name: str) -> Floats:
+        return np.asarray(tensors[name], dtype=np.float32)
 
-        subwords = weight("embeddings.word_embeddings.weight")
-        positions = weight("embeddings.position_embeddings.weight")
-        positions = positions + weight("embeddings.token_type_embeddings.weight")[0]
-        graph = _Graph(weight, config).serialized(layer)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # whole windows side by side scale better
-    session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+    subwords = tensors["embeddings.word_embeddings.weight"]
+    positions = (
+        weight("embeddings.position_embeddings.weight") + weight("embeddings.token_type_embeddings.weight")[0]
+    )
+    graph = _Graph(weight, config).serialized(layer)
+    starting = threading.Lock()
 
-    def network(ids: Ints) -> Floats:
-        vectors: Floats = session.run(None, {"input": (subwords[ids] + positions[: len(ids)])[None]})[0][0]
+    @cache
+    def session(threads: int) -> Any:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry(
+            "session.force_spinning_stop", "1"
+        )  # idle threads must not burn a core
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is fused
+        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    def network(ids: Ints, threads: int) -> Floats:
+        with starting:
+            started = session(threads)
+        vectors: Floats = started.run(None, {"input": (subwords[ids] + positions[: len(ids)])[None]})[0][0]
         return vectors
 
     return network
+
+
+def _mapped_tensors(path: Path) -> dict[str, Floats]:
+    """The file's float tensors, read on demand. Most of a multilingual model is subwords that never occur."""
+    content = np.asarray(np.memmap(path, mode="r"))
+    start = 8 + int(content[:8].view("<u8")[0])
+    return {
+        _plain_name(name): content[start:][slice(*entry["data_offsets"])].view(kind).reshape(entry["shape"])
+        for name, entry in json.loads(content[8:start].tobytes()).items()
+        if (kind := _FLOAT_TYPES.get(entry.get("dtype")))
+    }
 
 
 def _plain_name(name: str) -> str:
@@ -92,9 +116,9 @@ class _Graph:
         return self._node("SkipLayerNormalization", inputs, epsilon=self._epsilon)
 
     def _dense(self, hidden: str, name: str) -> str:
-        matrix = self._weight(f"{name}.weight").T
-        scales = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / _LARGEST_WEIGHT
-        rounded = np.rint(matrix / scales).astype(np.int8)
+        matrix = self._weight(f"{name}.weight")
+        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / _LARGEST_WEIGHT
+        rounded = np.rint(matrix / scales[:, None]).astype(np.int8).T
         bias = self._constant(self._weight(f"{name}.bias"))
         return self._node(
             "DynamicQuantizeMatMul", [hidden, self._constant(rounded), self._constant(scales), "", bias]

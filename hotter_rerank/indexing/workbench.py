@@ -1,8 +1,8 @@
 """What a process keeps loaded between batches."""
 
-import os
 from functools import lru_cache
 
+from hotter_rerank.embeddings.checkpoints import available_cores
 from hotter_rerank.embeddings.protocol import Encoder
 from hotter_rerank.errors import HotterError, JobError, StoreError
 from hotter_rerank.indexing.jobs import Job
@@ -13,11 +13,6 @@ from hotter_rerank.model.training import Training
 from hotter_rerank.stores.catalogue import load_model, read_catalogue
 from hotter_rerank.stores.encoders import encoder_for
 from hotter_rerank.stores.protocol import Slot, Store
-
-
-def available_cores() -> int:
-    """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def topics_blob(job: Job) -> str:

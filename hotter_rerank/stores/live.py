@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 from functools import cached_property
 
+from hotter_rerank.embeddings.checkpoints import available_cores
 from hotter_rerank.embeddings.protocol import Encoder
 from hotter_rerank.errors import HotterError, NotReadyError
 from hotter_rerank.model.model import Model
@@ -17,6 +18,7 @@ from hotter_rerank.stores.encoders import check_encoder, encoder_for
 from hotter_rerank.stores.protocol import Slot, Store
 
 REFRESH_SECONDS = 2.0
+_QUERY_THREADS = 2  # a query is too short to keep more of them busy
 _log = logging.getLogger(__name__)
 
 
@@ -88,7 +90,7 @@ class LiveModel:
         if known and known.model.encoder_identity == model.encoder_identity:
             encoder = known.encoder
         else:
-            encoder = encoder_for(store.state, model.topics.training, threads=1)
+            encoder = encoder_for(store.state, model.topics.training, min(available_cores(), _QUERY_THREADS))
             check_encoder(encoder, model)
         if known and known.model is model and known.entry.representatives == entry.representatives:
             table = known.representatives
