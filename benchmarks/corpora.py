@@ -3,9 +3,11 @@
 import argparse
 import os
 from functools import cache
+from itertools import chain
 from pathlib import Path
+from random import Random
 
-from hotter_rerank import Indexer, Reranker
+from hotter_rerank import Indexer, Page, Reranker
 from hotter_rerank.research.evaluation import judged_queries
 from hotter_rerank.sources import read_judgments, read_pages, read_units
 
@@ -24,6 +26,21 @@ def parser_for(description):
 @cache
 def pages_of(data, name):
     return list(read_pages([data / name / "corpus.jsonl"], print))
+
+
+def recombined(data, count, words):
+    """New pages in books of 300: half from a page of `history`, half from one shortly after it."""
+    sources, random = [page.text.split() for page in pages_of(data, "history")], Random(0)
+
+    def excerpt(position):
+        source = sources[position % len(sources)]
+        start = random.randrange(max(len(source) - words // 2, 1))
+        return source[start : start + words // 2]
+
+    texts = (" ".join(excerpt(number) + excerpt(number + random.randint(1, 20))) for number in range(count))
+    return [
+        Page(f"p{number}", text, f"Book {number // 300}", number % 300) for number, text in enumerate(texts)
+    ]
 
 
 def queries_of(data, name, kind=None):
@@ -53,7 +70,7 @@ def reranker_of(data, name, **training):
 
 def print_table(header, rows):
     """In Markdown, ready for the docs."""
-    for row in (header, ["---"] * len(header), *rows):
+    for row in chain([header, ["---"] * len(header)], rows):
         cells = (
             f"{cell:.3f}".replace("0.", ".", cell < 1) if isinstance(cell, float) else str(cell)
             for cell in row

@@ -7,9 +7,10 @@ from importlib.resources import files
 import numpy as np
 
 from benchmarks.corpora import pages_of, parser_for, queries_of, reranker_of, tasks_of
-from hotter_rerank.model.features import NO_PAGE
+from hotter_rerank.model.features import NO_PAGE, unpack_features
+from hotter_rerank.pages import PageRef
 from hotter_rerank.ranking.blend import signal_values
-from hotter_rerank.ranking.evidence import TRAITS
+from hotter_rerank.ranking.evidence import TRAITS, Evidence
 from hotter_rerank.ranking.texts import TextScorer
 from hotter_rerank.research.blend_fitting import Example, blend_of, fit_weights
 from hotter_rerank.research.tuning import example_of
@@ -27,11 +28,11 @@ def without_order(evidence):
     return replace(evidence, pages=evidence.pages._replace(headers=headers))
 
 
-def search_examples(reranker, queries, ranker="default"):
-    """Each query's example with page order and without. `bm25` limits the candidates to BM25's top 100."""
+def search_examples(reranker, queries):
+    """Each query's example with page order and without."""
     pairs = []
     for query in queries:
-        found = reranker.candidates(query.text, ranker)
+        found = reranker.candidates(query.text)
         ids, judged = [ref.id for ref in found.refs], list(query.relevant.values())
         if ids and found.evidence.query.is_known:
             both = found.evidence, without_order(found.evidence)
@@ -46,6 +47,15 @@ def search_examples(reranker, queries, ranker="default"):
                 * 2
             )
     return {True: [pair[0] for pair in pairs], False: [pair[1] for pair in pairs]}
+
+
+def examples_for(reranker, query, ids, scores):
+    """The same pair for candidates from another engine."""
+    snapshot = reranker.live.current()
+    pages = reranker.store.check_out([PageRef(id_) for id_ in ids], snapshot.slot)
+    features = unpack_features(snapshot.model, [page.features for page in pages])
+    evidence = Evidence(snapshot.query(query.text), features, scores)
+    return [example_of(one, ids, query, SIGNALS) for one in (evidence, without_order(evidence))]
 
 
 def text_examples(reranker, queries, pages):

@@ -73,6 +73,6 @@ class Peers:
         return [(query, self.pages[row].text) for row in rows]
 
 
-def fixed_sample(queries, size=20):
+def fixed_sample(queries, size):
     """Evenly spread over the books."""
     return [queries[place] for place in np.linspace(0, len(queries) - 1, size).round().astype(int)]
