@@ -36,7 +36,7 @@ def test_many_reprints_win_no_topics_and_stay_searchable(pages, quick, tmp_path)
     reranker = Reranker.open(tmp_path)
     topics = reranker.live.current().model.topics
     assert topics.term_topics[topics.vocabulary.known_id("Tiber")].max() < 0.02
-    assert {copy.id for copy in copies} <= {hit.id for hit in reranker.search("Tiber", top=20)}
+    assert {copy.id for copy in copies} <= {hit.id for hit in reranker.search("Tiber", top=20, ranker="bm25")}
 
 
 @pytest.mark.parametrize("name", ["lda", "positional"])
