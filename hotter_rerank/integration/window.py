@@ -1,7 +1,8 @@
 """Rerank and explain the hits that a widened search returned."""
 
 from concurrent.futures import Future
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,8 @@ class Window:
         )
         features = yield from as_caller.features(hits, snapshot.slot, self.caller)
         scores = np.array([hit["_score"] for hit in hits], dtype=np.float64)
-        evidence = Evidence(pending.result(), unpack_features(snapshot.model, features), scores)
+        pages = unpack_features(snapshot.model, features)
+        evidence = Evidence(pending.result(), pages, scores)
         ranking = rank(evidence, options.ranker, snapshot.blend)
         if ranking.mix is None:
             return None
@@ -71,7 +73,7 @@ class Window:
         shown = [self._rescored(row, ranking, own) for row, own in zip(rows, explanations, strict=True)]
         if options.flows:
             for hit, flows in zip(shown, main_flows(evidence, ranking.mix, rows), strict=True):
-                hit["_hotter"]["flows"] = list(map(asdict, flows))
+                hit["_hotter"]["flows"] = list(map(_members, flows))
         tail = self.hits[len(hits) : start + self.intent.size]
         body = self._showing(
             shown + [self._as_asked(hit) | {"_hotter": {"explanation": None}} for hit in tail]
@@ -83,7 +85,7 @@ class Window:
             "ranker": options.ranker,
             "query": self.intent.text,
             "window": len(hits),
-            "without_text": int(np.count_nonzero(evidence.pages.headers["length"] == 0)),
+            "without_text": int(np.count_nonzero(pages.headers["length"] == 0)),
             "model": snapshot.model.id,
         }
         return body
@@ -102,7 +104,7 @@ class Window:
         hit, score = self._as_asked(self.hits[row]), ranking.scores.item(row)
         parts = {name: values.item(row) for name, values in ranking.parts.items()}
         hit["_hotter"] = {
-            "explanation": explanation and asdict(explanation),
+            "explanation": explanation and _members(explanation),
             "engine_score": hit["_score"],
             "engine_rank": row + 1,
             "parts": parts,
@@ -114,18 +116,25 @@ class Window:
             hit["_explanation"] = _score_tree(score, parts, hit["_explanation"])
         return hit
 
+    @cached_property
+    def _our_keys(self) -> set[str]:
+        return {
+            key for option, keys in _ADDED_BY.items() if not asks_for(self.search, option) for key in keys
+        }
+
     def _as_asked(self, hit: Hit) -> Hit:
         """A copy without what only we asked for."""
-        ours = [
-            key for option, keys in _ADDED_BY.items() if not asks_for(self.search, option) for key in keys
-        ]
-        copy = {key: value for key, value in hit.items() if key not in ours}
+        copy = {key: value for key, value in hit.items() if key not in self._our_keys}
         if fields := {name: value for name, value in copy.pop("fields", {}).items() if name not in FIELDS}:
             copy["fields"] = fields
         return copy
 
     def _showing(self, hits: list[Hit]) -> dict[str, Any]:
         return self.found | {"hits": self.found["hits"] | {"hits": hits}}
+
+
+def _members(result: Any) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in result.__slots__}  # `asdict` copies deeply, and is slow
 
 
 def _books_first(ranking: Ranking, evidence: Evidence) -> Ranking:
