@@ -32,17 +32,28 @@ def reranker_for(pages, folder):
 
 
 def bm25_scores(pages, units, books):
-    """Each unit's best page in its book, per query term. The time leaves out indexing, as ours does."""
+    """Each unit's best page in its book, divided by the query's length: in terms, and in their idf.
+
+    The time leaves out indexing, as ours does.
+    """
     options = {"stopwords": "en", "stemmer": Stemmer.Stemmer("english"), "show_progress": False}
     engine = bm25s.BM25(k1=1.2, b=0.75)
     engine.index(bm25s.tokenize([page.text for page in pages], **options), show_progress=False)
     of_page, start = np.array([page.book for page in pages]), time.perf_counter()
     queries = bm25s.tokenize([unit.query for unit in units], return_ids=False, **options)
     best = [
-        engine.get_scores(terms)[of_page == book].max() / len(terms)
-        for terms, book in zip(queries, books, strict=True)
+        engine.get_scores(terms)[of_page == book].max() for terms, book in zip(queries, books, strict=True)
     ]
-    return np.array(best), time.perf_counter() - start
+    seconds = time.perf_counter() - start
+    counts = [np.array([np.count_nonzero(engine.get_scores([term])) for term in terms]) for terms in queries]
+    lengths = [(len(own), np.log1p((len(pages) - own + 0.5) / (own + 0.5)).sum()) for own in counts]
+    return np.array(best) / np.array(lengths).T, seconds
+
+
+def best_verdicts(variants, kept):
+    """With the labels: the variant and threshold that catch most while 90% of the others stay covered."""
+    verdicts = [scores >= np.quantile(scores[kept], 0.1, method="lower") for scores in variants]
+    return min(verdicts, key=lambda covered: covered[~kept].sum())
 
 
 def measure(data, names=TEXTBOOKS, seed=0):
@@ -64,10 +75,9 @@ def measure(data, names=TEXTBOOKS, seed=0):
             [verdicts[unit.id, book] == "covered" for unit, book in zip(units, books, strict=True)]
         )
         scores, bm25_seconds = bm25_scores(pages, units, books)
-        threshold = np.quantile(scores[kept], 0.1, method="lower")  # the highest that keeps 90% covered
         for method, covered, took in (
             ("hotter coverage", ours, seconds),
-            ("BM25, best threshold", scores >= threshold, bm25_seconds),
+            ("BM25, best threshold", best_verdicts(scores, kept), bm25_seconds),
         ):
             caught, held = (~covered[~kept]).mean(), covered[kept].mean()
             rows.append(

@@ -20,7 +20,7 @@ from hotter_rerank.text.words import split_sentences
 
 # Multiples of the score that chance gives. docs/coverage.md says how they were chosen.
 COVERED = 1.52
-WEAK = 1.2
+WEAK = 1.1
 _MOST_PAGES = 60  # cited for one unit in one book
 _TEXTS_AT_ONCE = 256
 

@@ -1,7 +1,7 @@
 // A picture of the transport from the query's topics, on the left, to the page's.
 import { shape } from "./parts.js";
 
-const [WIDTH, ROW, LEFT, RIGHT, LONGEST] = [340, 22, 128, 212, 21];
+const [WIDTH, ROW, LEFT, RIGHT, LONGEST] = [340, 22, 134, 206, 20];
 
 function nameOf(words, topic) {
   let shown = words;
