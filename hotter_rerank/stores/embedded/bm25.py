@@ -22,6 +22,15 @@ def _schema() -> tantivy.Schema:
     return builder.build()
 
 
+def is_readable(folder: Path) -> bool:
+    """It is not if it is missing or damaged, or if tantivy has dropped its format."""
+    try:
+        tantivy.Index.open(str(folder)).searcher()
+    except ValueError:
+        return False
+    return True
+
+
 def write_pages(folder: Path, analyzer: Analyzer, pages: Iterable[tuple[int, str | None, str]]) -> None:
     """Add or replace pages, given as (number, book, text), in one commit."""
     folder.mkdir(exist_ok=True)

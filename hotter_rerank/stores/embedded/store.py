@@ -11,7 +11,7 @@ import orjson
 from hotter_rerank.errors import InputError
 from hotter_rerank.model.featurize import features_now
 from hotter_rerank.pages import Page, PageRef
-from hotter_rerank.stores.embedded.bm25 import Bm25, write_pages
+from hotter_rerank.stores.embedded.bm25 import Bm25, is_readable, write_pages
 from hotter_rerank.stores.embedded.database import Database
 from hotter_rerank.stores.embedded.state import EmbeddedState
 from hotter_rerank.stores.protocol import Candidate, Checkout, Entry, Scope, Slot, WordSearch
@@ -99,7 +99,10 @@ class EmbeddedStore:
     def prepare(self, slot: Slot) -> None:
         name, folder = f"models/{slot.model.id}/bm25", self._bm25_folder(slot.model.id)
         record = self.state.get(name)
-        indexed = record.body["revision"] if record and folder.exists() else 0
+        indexed = record.body["revision"] if record else 0
+        if indexed and not is_readable(folder):
+            self.forget(slot.model.id)
+            indexed = 0
         latest = self._database.rows("SELECT coalesce(max(revision), 0) FROM pages")[0][0]
         if indexed < latest:
             changed = self._all("number, book, text FROM pages", "revision", indexed, None)
