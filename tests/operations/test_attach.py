@@ -22,7 +22,7 @@ def test_a_companion_never_touches_the_owners_index(search_server, indexer_of, p
     assert watch.encoded() == len(pages)
     assert_current(indexer.store, pages)
     assert indexer.status().models[0].id == next(iter(clean_features.values()))[2:10].hex()
-    assert {hit.id for hit in Reranker(indexer.store).search(COLD_WAR, top=3)} & COLD_WAR_PAGES
+    assert {hit.id for hit in Reranker(indexer.store).search(COLD_WAR)} & COLD_WAR_PAGES
     indexer.detach()
     assert (owner.documents(name), owner("GET", f"/{name}")) == before
     assert owner.indices_about(name) == [name]
@@ -84,7 +84,7 @@ def test_an_alias_may_hold_the_same_id_twice(owner, indexer_of, pages, watch, in
     indexer = indexer_of(owner, alias)
     indexer.attach(*FIELDS, in_place, **watch.training)
     assert_current(indexer.store, [*pages, twin])
-    assert [hit.text for hit in Reranker(indexer.store).search("quagga", top=1)] == [twin.text]
+    assert [hit.text for hit in Reranker(indexer.store).search("quagga", ranker="bm25")] == [twin.text]
     assert owners_part(owner.documents(alias)) == before
 
 
@@ -211,7 +211,7 @@ def test_half_an_emoji_in_a_page_does_not_stop_the_job(owner, indexer_of, pages,
     indexer = indexer_of(owner, name)
     indexer.attach(*FIELDS, **watch.training)
     assert indexer.status().backlog == 0
-    assert [hit.id for hit in Reranker(indexer.store).search("quagga", top=1)] == ["cut"]
+    assert [hit.id for hit in Reranker(indexer.store).search("quagga", ranker="bm25")] == ["cut"]
 
 
 def test_index_refuses_someone_elses_index(owner, indexer_of, pages):

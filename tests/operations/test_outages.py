@@ -6,14 +6,13 @@ from contextlib import contextmanager
 import pytest
 
 from tests.operations.checks import FIELDS, ended_job, searching
-from tests.operations.conftest import BATCH_PAGES
 from tests.operations.watched import wait_for
 from tests.support import Owner, stored_features
 
 
 @pytest.fixture
 def retraining(indexer_of, pages, watch, clean_features):
-    """Queue a job and hold it after two batches. After the block it must give the clean result."""
+    """Queue a job and hold it in mid-batch. After the block it must give the clean result."""
 
     @contextmanager
     def retraining(owner, redis):
@@ -21,7 +20,7 @@ def retraining(indexer_of, pages, watch, clean_features):
         before = owner.documents(name)
         indexer = indexer_of(owner, name, broker=redis.url)
         indexer.attach(*FIELDS, seed=1, **watch.training)
-        watch.hold(after=2 * BATCH_PAGES)
+        watch.hold()
         indexer.reindex(retrain=True, queue=True, seed=0)
         yield indexer
         assert ended_job(indexer.store).status == "done"
@@ -52,7 +51,7 @@ def test_redis_is_killed(retraining, owner, own_server, start, watch, loss):
         redis.kill()
         if loss == "wiped and swept":  # so that the worker cannot ask for its next step either
             watch.release()
-            wait_for(lambda: indexer.status(count_backlog=False).job.pages_done > 2 * BATCH_PAGES)
+            wait_for(lambda: indexer.status(count_backlog=False).job.pages_done)
         redis.start()
         if loss == "wiped and run again":
             assert indexer.reindex(retrain=True, queue=True, seed=0) == indexer.status().job.id

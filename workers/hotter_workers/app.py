@@ -57,6 +57,13 @@ def _workbench(index: str) -> "Workbench":
     return Workbench(ClusterStore(_connection(), index), int(os.environ.get("HOTTER_THREADS", "1")))
 
 
+def _send(task: str, arguments: list[str], wanted: int) -> None:
+    try:
+        top_up(app, task, arguments, wanted)
+    except UnavailableError as error:  # the first sweep after the outage makes up for it
+        _log.warning("%s", error)
+
+
 @app.task(name=WORK_TASK, bind=True, max_retries=_RETRIES)  # type: ignore[untyped-decorator]
 def work(task: Task, index: str) -> None:
     """Do one step of the index's job, and see that the next ones are asked for."""
@@ -64,21 +71,19 @@ def work(task: Task, index: str) -> None:
 
     try:
         done = step(_workbench(index))
-        if done.outcome == "worked":
-            top_up(app, WORK_TASK, [index], min(max(done.opened, _SPARE_MESSAGES), _MOST_MESSAGES))
     except HotterError as error:
         _log.warning("%s: %s", index, error)
         if isinstance(error, UnavailableError) and task.request.retries < _RETRIES:
             task.retry(countdown=2**task.request.retries, throw=False)
+        return
+    if done.outcome == "worked":
+        _send(WORK_TASK, [index], min(max(done.opened, _SPARE_MESSAGES), _MOST_MESSAGES))
 
 
 class _SentOnce(Task):  # type: ignore[misc]
     def apply_async(self, *_: Any, **__: Any) -> None:
         """Beat calls this. While no worker runs, its messages must not fill Redis."""
-        try:
-            top_up(app, self.name, [])
-        except UnavailableError as error:
-            _log.warning("%s", error)
+        _send(self.name, [], 1)
 
 
 @app.task(name=SWEEP_TASK, base=_SentOnce)  # type: ignore[untyped-decorator]
@@ -88,6 +93,6 @@ def sweep() -> None:
 
     try:
         for index in sweep(_connection(), float(os.environ.get("HOTTER_REINDEX_SECONDS", "3600"))):
-            top_up(app, WORK_TASK, [index], _SPARE_MESSAGES)
+            _send(WORK_TASK, [index], _SPARE_MESSAGES)
     except HotterError as error:
         _log.warning("%s", error)
