@@ -104,7 +104,7 @@ def _settings(
         "Training": ", ".join(f"{name} {training[name]}" for name in chosen if training[name] is not None),
         "Pages": f"{sum(map(len, shelf.books.values())):,}, checksum {shelf.checksum}",
         "Units": f"{len(units):,}, checksum {hashlib.sha256(wording).hexdigest()[:16]}",
-        "Thresholds": f"covered from {COVERED} times the chance level; weak from {WEAK}, or if a part is covered",
+        "Thresholds": f"covered from {COVERED} times chance; weak from {WEAK}, or if a part is covered",
         "Calibration seed": str(seed),
     }
     for ordered, chance in chances.items():

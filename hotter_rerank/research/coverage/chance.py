@@ -56,7 +56,8 @@ def chance_in(shelf: Shelf, books: list[Book], snapshot: Snapshot, seed: int, pr
     """One measurement for all these books, each taking part in proportion to its pages."""
     legible = sum(book.conditions["legible"] for book in books)
     rate, draws, passed = min(_PROBES / max(legible, 1), _MOST_PER_PAGE), random.Random(seed), 0
-    lengths, scores = list[int](), [np.zeros((2, 0))]
+    lengths: list[int] = []
+    scores: list[Floats] = [np.zeros((2, 0))]
     for book in books:
         progress("Calibrating", passed, legible)
         if probes := list(_probes(shelf, book, snapshot, passed, rate, draws)):
@@ -107,11 +108,13 @@ def _apart(chunk: Chunk, probes: list[_Probe]) -> Flags:
     """A page's thought often runs on over the next."""
     pages = np.array([place.position for place in chunk.places], dtype=float)
     sources = np.array([probe.source.position for probe in probes], dtype=float)
-    return ~(np.abs(pages[:, None] - sources) <= 1)  # no position is NaN, and near to nothing
+    near: Flags = np.abs(pages[:, None] - sources) <= 1  # a missing position is NaN, and near to nothing
+    return ~near
 
 
 def _doublings(lengths: Ints) -> Floats:
-    return np.log2(lengths.clip(_LENGTHS[0], _LENGTHS[-1]) / _TYPICAL_LENGTH)
+    doublings: Floats = np.log2(lengths.clip(_LENGTHS[0], _LENGTHS[-1]) / _TYPICAL_LENGTH)
+    return doublings
 
 
 def _fitted(lengths: Ints, scores: Floats) -> Level:
