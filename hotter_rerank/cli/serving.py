@@ -20,7 +20,7 @@ def serve(
     window: Annotated[int, Option(help="How many hits the proxy reranks.")] = 100,
     deadline: Annotated[
         float, Option(help="Seconds that the proxy may add before BM25's order stands.")
-    ] = 1.0,
+    ] = 2.0,
     wait: Annotated[bool, Option("--wait", help="Start even if the index has no model yet.")] = False,
 ) -> None:
     """Serve search and the rerank API; with --url, also a proxy that reranks the cluster's searches."""

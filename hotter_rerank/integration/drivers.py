@@ -12,6 +12,8 @@ from hotter_rerank.stores.cluster.calls import Call, Connection, Plan, Reply, ru
 
 # Threads start as they are needed. A caller can stop waiting for one, which is what makes a deadline hold.
 _workers = ThreadPoolExecutor(64, thread_name_prefix="hotter-rerank")
+# Under asyncio they never wait for the network, so a few are enough; each one costs memory.
+_rankers = ThreadPoolExecutor(4, thread_name_prefix="hotter-rank")
 
 
 def converse(
@@ -33,7 +35,7 @@ async def converse_async(
     async def attempt(plan: Plan[Any], seconds: float) -> Any:
         try:
             async with asyncio.timeout(seconds):
-                return await run_async(plan, connection, _workers)
+                return await run_async(plan, connection, _rankers)
         except Exception as error:
             return error
 

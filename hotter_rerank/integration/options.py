@@ -28,7 +28,7 @@ class Options:
     window: int = DEPTH  # the same for every page of results, or hits would repeat
     best_per_book: bool = False
     flows: bool = False
-    deadline: float = 1.0  # seconds from the cluster's answer
+    deadline: float = 2.0  # seconds from the cluster's answer
 
     def __post_init__(self) -> None:
         for name, types in _TYPES.items():

@@ -18,6 +18,7 @@ from hotter_rerank.integration.exact_json import parse_response
 from hotter_rerank.integration.hiding import may_show_features, without_features
 from hotter_rerank.integration.plan import Answer, Planner
 from hotter_rerank.integration.requests import Request, is_search
+from hotter_rerank.service.admission import Admission
 from hotter_rerank.service.bodies import read_body
 from hotter_rerank.service.callers import end_to_end, forwarded, refuse_other_sites
 from hotter_rerank.service.failures import cluster_failure
@@ -47,6 +48,7 @@ class Proxy:
         self._settings = settings
         self._metrics = metrics
         self._is_local = is_loopback(settings.host)
+        self._admission = Admission(settings.max_requests)
         self._running = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -107,8 +109,10 @@ class Proxy:
             whole = await self._fetch(one.method, own_target, own_headers, one.content or None)
             return Reply(whole.status, parse_response(whole.content), whole)
 
-        conversation = self._planner.answer(request, self._running > self._settings.max_requests)
-        answer = await converse_async(conversation, forward, self._upstream)
+        with self._admission.place() as is_admitted:
+            conversation = self._planner.answer(request, is_overloaded=not is_admitted)
+            answer = await converse_async(conversation, forward, self._upstream)
+        self._admission.note(answer.outcomes)
         for outcome in answer.outcomes:
             self._metrics.searches.labels(outcome).inc()
         whole: _Whole = answer.reply.origin

@@ -18,7 +18,7 @@ class Settings:
     api_key: str | None = field(default=None, repr=False)
     allowed_hosts: tuple[str, ...] = ()  # other names under which browsers and gateways may reach us
     max_body_bytes: int = 32 * 2**20  # after decompression
-    max_requests: int = 64  # at the same time, on our own routes; past it the proxy does not rerank
+    max_requests: int = 64  # at the same time, on our own routes; also the most that the proxy reranks
     max_proxied: int = 512
     options: Options = field(default_factory=Options)
 

@@ -122,7 +122,7 @@ def gateway(url):
                 self.end_headers()
                 self.wfile.write(response.content)
 
-        do_GET = do_POST = do_HEAD = relay  # noqa: N815
+        do_GET = do_POST = do_HEAD = do_DELETE = relay  # noqa: N815
 
         def log_message(self, *_):
             pass

@@ -3,6 +3,7 @@
 import gzip
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import httpx
 import orjson
@@ -10,6 +11,7 @@ import pytest
 
 from hotter_rerank import Reranker
 from hotter_rerank.integration.options import Options
+from hotter_rerank.service.admission import Admission
 from hotter_rerank.stores import open_store
 from tests.integration.library import MATCH, OPTIONS, client_for, explaining, hits, reason
 from tests.service.running import serving, url_of, wait_until
@@ -159,13 +161,13 @@ def test_our_key_stays_here_and_the_clusters_routes_need_none(watched, index):
 
 def test_under_load_it_first_stops_reranking_and_then_refuses(watched, index):
     released, path = threading.Event(), f"/{index}/_search?q=war"
-    watched.disturb = lambda seen: seen.path.endswith("_count") and not released.wait(60)
+    watched.disturb = lambda seen: seen.path.endswith("held") and not released.wait(60)
     limits = {"max_requests": 1, "max_proxied": 2}
     with serving(Reranker.open(index, watched.url), **limits) as http, ThreadPoolExecutor() as pool:
 
         def hold(count):
-            held = pool.submit(http.get, f"/{index}/_count")
-            wait_until(lambda: sum(seen.path.endswith("_count") for seen in watched.seen) == count)
+            held = pool.submit(http.get, f"{path}&preference=held")
+            wait_until(lambda: sum(seen.path.endswith("held") for seen in watched.seen) >= count)
             return held
 
         first, degraded = hold(1), http.get(path)
@@ -173,6 +175,21 @@ def test_under_load_it_first_stops_reranking_and_then_refuses(watched, index):
         released.set()
         assert (reason(degraded.json()), refused.status_code) == ("overloaded", 429)
         assert first.result().is_success and second.result().is_success
+
+
+def test_missed_deadlines_lower_how_many_are_reranked_at_once_and_successes_raise_it():
+    admission = Admission(3)
+
+    def admitted():
+        with ExitStack() as running:
+            return sum(running.enter_context(admission.place()) for _ in range(5))
+
+    counts = [admitted()]
+    for outcome in ("deadline", "overloaded", "reranked"):
+        for _ in range(10):
+            admission.note([outcome])
+        counts.append(admitted())
+    assert counts == [3, 1, 1, 3]
 
 
 def test_without_a_model_it_is_a_plain_proxy(companion_library, pages):
