@@ -2,7 +2,7 @@
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import HealthCheck, Phase, assume, given, settings
 from schemathesis.specs.openapi import checks
 
 from tests.service.running import url_of
@@ -25,7 +25,13 @@ def test_every_route_keeps_to_its_schema(http, mode):
             continue
 
         @given(operation.as_strategy(generation_mode=mode))
-        @settings(max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+        @settings(
+            max_examples=20,
+            phases=[Phase.generate],
+            derandomize=True,
+            deadline=None,
+            suppress_health_check=list(HealthCheck),
+        )
         def check(case):
             assume(len(ascii(case.query)) < 10_000)  # the HTTP server itself refuses a URL of 64 KiB
             statuses.setdefault(case.path, set()).add(case.call_and_validate(checks=CHECKS).status_code)
