@@ -14,7 +14,7 @@ from hotter_rerank.arrays import Floats, Ints
 from hotter_rerank.errors import InputError
 from hotter_rerank.model.model import Model
 from hotter_rerank.model.training import Training
-from hotter_rerank.research.distances import text_space, train_model
+from hotter_rerank.research.distances import TextSpace, text_space, train_model
 from hotter_rerank.research.distances.matrix import check_distance
 from hotter_rerank.research.distances.space import checked_texts
 
@@ -29,6 +29,11 @@ class TransportClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     the nearest neighbour among the tied. A text without a usable word gets the commonest class.
     With `weights="distance"`, a neighbour's vote is the inverse of its distance.
     """
+
+    model_: Model
+    classes_: np.ndarray
+    _classes_by_row: Ints
+    _space: TextSpace
 
     def __init__(
         self,

@@ -60,7 +60,9 @@ def test_a_grid_search_shares_a_given_model(full_model, texts, labels):
 
 def test_a_fitted_classifier_can_reach_another_process(texts, labels, quick):
     classifier = TransportClassifier(1, training=Training(**quick)).fit(np.array(texts), labels)
-    assert pickle.loads(pickle.dumps(classifier)).predict(texts).tolist() == labels
+    copy = pickle.loads(pickle.dumps(classifier))
+    assert np.array_equal(copy.kneighbors(texts), classifier.kneighbors(texts))
+    assert copy.score(texts, labels) > 0.9
 
 
 @pytest.mark.parametrize(

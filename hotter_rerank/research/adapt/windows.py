@@ -43,7 +43,7 @@ def cut_windows(tokenizer: Any, texts: Sequence[str], seed: int) -> Windows:
     counted = list(originals(subwords))
     if len(counted) < _FEWEST_PAGES:
         raise InputError(f"Adapting needs at least {_FEWEST_PAGES} different pages, not {len(counted)}.")
-    pages = [
+    pages: list[list[Ints]] = [
         [
             np.array([tokenizer.cls_token_id, *part, tokenizer.sep_token_id], dtype=np.int32)
             for part in np.array_split(subwords[page], -(-len(subwords[page]) // (WINDOW - 2)))

@@ -30,12 +30,17 @@ class Hotter(TextSpace):
         mix = self._mix(terms).astype(np.float64)
         return np.flatnonzero(mix), mix[mix > 0]
 
+    def _dense(self, ids: Ints, weights: Floats) -> Floats:
+        mix = np.zeros(len(self._costs))
+        mix[ids] = weights
+        return mix
+
     def _distances(self, ids: Ints, weights: Floats, start: int) -> Floats:
         later = self._mixes._replace(offsets=self._mixes.offsets[start:])
-        return batches.all_distances(np.bincount(ids, weights, len(self._costs)), later, self._costs, True)
+        return batches.all_distances(self._dense(ids, weights), later, self._costs, True)
 
     def _nearest(self, ids: Ints, weights: Floats, count: int) -> tuple[Ints, Floats]:
-        mix = np.bincount(ids, weights, len(self._costs))
+        mix = self._dense(ids, weights)
         return batches.nearest(mix, self._mixes, np.arange(len(self)), self._costs, True, count)
 
 

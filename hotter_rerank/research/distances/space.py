@@ -36,7 +36,9 @@ class TextSpace(ABC):
 
     def __init__(self, model: Model, texts: Iterable[str], width: int) -> None:
         self.model = model
-        ids, weights, sizes = [np.zeros(0, dtype=np.int64)], [np.zeros(0)], []
+        ids: list[Ints] = [np.zeros(0, dtype=np.int64)]
+        weights: list[Floats] = [np.zeros(0)]
+        sizes = []
         for text in checked_texts(texts):
             own, shares = self._mass(text)
             ids.append(own)
