@@ -43,7 +43,7 @@ def main():
     print_table(
         ["nDCG@10", "Before", "After", "Change", "95% from", "to"],
         [
-            [ranker, old.mean(), new.mean(), *paired_interval(new - old)]
+            [ranker, float(old.mean()), float(new.mean()), *paired_interval(new - old)]
             for ranker, old, new in zip(RANKERS, before, after, strict=True)
         ],
     )
