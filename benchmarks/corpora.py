@@ -2,19 +2,22 @@
 
 import argparse
 import os
+from collections import defaultdict
 from functools import cache
 from itertools import chain
 from pathlib import Path
 from random import Random
 
 from hotter_rerank import Indexer, Page, Reranker
-from hotter_rerank.research.evaluation import judged_queries
+from hotter_rerank.research.evaluation import JudgedQuery, judged_queries
 from hotter_rerank.sources import read_judgments, read_pages, read_units
+from hotter_rerank.text.analyzer import Analyzer
+from hotter_rerank.text.normalize import normalize
 
 BUILD = Path(os.environ.get("HOTTER_BENCH_FOLDER", Path(__file__).parents[1] / "build" / "bench"))
 TEXTBOOKS = ("history", "society")
 OTHERS = ("cisi", "xquad-de", "klexikon-wiki")
-KINDS = ("chapter", "section", "objective", "quote")
+KINDS = ("chapter", "section", "objective", "quote", "name")
 
 
 def parser_for(description):
@@ -43,7 +46,31 @@ def recombined(data, count, words):
     ]
 
 
+def name_queries(pages, count=200):
+    """A rare capitalised word, with up to two others from nearby. Every page that has them all is relevant."""
+    analyzer, random = Analyzer.for_language("english"), Random(0)
+    tokens, holders = [analyzer.tokens(normalize(page.text)) for page in pages], defaultdict(set)
+    for page, own in zip(pages, tokens, strict=True):
+        for token in own:
+            holders[token.term].add(page.id)
+    queries = []
+    while len(queries) < count:
+        own = random.choice(tokens)
+        if rare := [
+            place for place, one in enumerate(own) if one.word.istitle() and len(holders[one.term]) <= 12
+        ]:
+            place = random.choice(rare)
+            others = own[max(place - 10, 0) : place + 10]
+            chosen = {one.term: one.word for one in [own[place], *random.choices(others, k=len(queries) % 3)]}
+            relevant = set.intersection(*(holders[term] for term in chosen))
+            queries.append(JudgedQuery(" ".join(chosen.values()), dict.fromkeys(sorted(relevant), 1)))
+    return queries
+
+
+@cache
 def queries_of(data, name, kind=None):
+    if kind == "name":
+        return name_queries(pages_of(data, name))
     suffix = f"-{kind}" if kind else ""
     units = read_units(data / name / f"queries{suffix}.jsonl")
     return judged_queries(units, read_judgments(data / name / f"qrels{suffix}.tsv"))

@@ -16,7 +16,17 @@ from hotter_rerank.research.blend_fitting import Example, blend_of, fit_weights
 from hotter_rerank.research.tuning import example_of
 
 TRAINING = ("history", "cisi", "xquad-de")
-SIGNALS = ("hotter", "hotter_similar", "bm25", "terms", "phrase", "embedding", "similar", "neighbours")
+SIGNALS = (
+    "hotter",
+    "hotter_similar",
+    "bm25",
+    "terms",
+    "all_words",
+    "phrase",
+    "embedding",
+    "similar",
+    "neighbours",
+)
 TEXT_SIGNALS = ("plain_hotter", "terms", "phrase", "embedding")
 PULL = 0.003
 

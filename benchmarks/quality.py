@@ -78,7 +78,7 @@ def rankers(data):
 
 def texts(data):
     """`Reranker.rerank` on the raw texts of BM25's top 100."""
-    tasks, weights = TASKS[:8], shipped_blend("texts").matrix(fitting.TEXT_SIGNALS)[:, :1]
+    tasks, weights = TASKS[:10], shipped_blend("texts").matrix(fitting.TEXT_SIGNALS)[:, :1]
     found = (
         fitting.text_examples(reranker_of(data, name), queries_of(data, name, kind), pages_of(data, name))
         for name, kind in tasks
@@ -107,7 +107,7 @@ def ablation(data):
 
 def topic_models(data):
     """The other topic model, under the same weights."""
-    weights, tasks = shipped_blend().matrix(fitting.SIGNALS), TASKS[:9]
+    weights, tasks = shipped_blend().matrix(fitting.SIGNALS), TASKS[:11]
     print_table(
         header(tasks),
         both_orders("LDA", lambda task: examples(data, task, topic_model="lda"), weights, tasks),

@@ -66,6 +66,21 @@ def test_a_quotation_finds_its_page(reranker, pages):
         assert reranker.search(max(split_sentences(page.text), key=len), top=1)[0].id == page.id
 
 
+def test_a_rare_name_finds_a_page_that_has_it(reranker, model):
+    vocabulary = model.vocabulary
+    names = [
+        word
+        for word, pages in zip(vocabulary.words, vocabulary.page_counts, strict=True)
+        if pages == 1 and word.istitle()
+    ]
+    found = [
+        vocabulary.known_id(name) in vocabulary.ids(reranker.search(name, top=1)[0].text)
+        for name in names[::5]
+    ]
+    assert len(found) > 20
+    assert np.mean(found) > 0.95
+
+
 def test_a_query_of_unknown_words_keeps_the_order_of_bm25(own_books):
     Indexer.open(own_books).index([Page("once", "A quagga near Rome."), Page("twice", "Quagga, quagga.")])
     hits = Reranker.open(own_books).search("quagga")
@@ -75,8 +90,11 @@ def test_a_query_of_unknown_words_keeps_the_order_of_bm25(own_books):
 def test_term_and_phrase_scores_on_paper():
     weights = np.array([0, 1, 3, 1], dtype=np.float32)
     pages, offsets = np.array([1, 2, 0, 2, 2, 0, 1], dtype=np.uint16), np.array([0, 4, 7, 7])
-    scores, phrases = match_terms(np.array([1, 2, 3], dtype=np.uint16), weights, offsets, pages, np.ones(3))
+    scores, phrases, shares = match_terms(
+        np.array([1, 2, 3], dtype=np.uint16), weights, offsets, pages, np.ones(3)
+    )
     assert scores == pytest.approx([(1 / 4 + 3 * 2 / 5) / 5, (1 / 4 + 3 / 4) / 5, 0])
+    assert shares == pytest.approx([4 / 5, 4 / 5, 0])
     assert phrases == pytest.approx([1 / 2, 0, 0])
 
 

@@ -26,7 +26,7 @@ def test_it_gives_the_distances_and_explanations_that_it_gave(folder):
     assert reranker.live.current().model.id == expected["model"]
     assert {id_: hit.score for id_, hit in hits.items()} == pytest.approx(expected["scores"], abs=1e-5)
     assert any(hit.explanation and hit.explanation.passage for hit in hits.values())
-    assert "Bastille" in reranker.search("Bastille")[0].text
+    assert "Bastille" in reranker.search("Bastille", ranker="bm25")[0].text
 
 
 def test_it_takes_new_pages_and_keeps_its_features(folder):

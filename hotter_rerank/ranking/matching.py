@@ -13,10 +13,10 @@ _LENGTH_EFFECT = 0.75
 @compiled
 def match_terms(
     query: Ints, weights: Floats, offsets: Ints, terms: Ints, relative_lengths: Floats
-) -> tuple[Floats, Floats]:
-    """Each page's BM25 score under `weights`, and its share of the query's pairs of adjacent terms.
+) -> tuple[Floats, Floats, Floats]:
+    """Each page's BM25 score under `weights`, its share of the query's adjacent pairs, and of its terms.
 
-    Both are divided by the most that a page could reach, so they lie between 0 and 1.
+    All are divided by the most that a page could reach, so they lie between 0 and 1.
     """
     slots = np.zeros(TERM_IDS, dtype=np.uint16)  # slot 0 gathers the terms that the query lacks
     slot_weights, distinct = np.zeros(len(query) + 1), 0
@@ -28,7 +28,8 @@ def match_terms(
     pairs = np.unique(query[:-1].astype(np.int64) * TERM_IDS + query[1:])
     pair_weights = np.minimum(weights[pairs // TERM_IDS], weights[pairs % TERM_IDS])
 
-    scores, phrases = np.zeros(len(offsets) - 1), np.zeros(len(offsets) - 1)
+    pages = len(offsets) - 1
+    scores, phrases, shares = np.zeros(pages), np.zeros(pages), np.zeros(pages)
     counts, last_seen = np.zeros(distinct + 1), np.full(len(pairs), -1)
     for page in range(len(scores)):
         counts[:] = 0
@@ -47,4 +48,6 @@ def match_terms(
         half = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * relative_lengths[page])
         for slot in range(1, distinct + 1):
             scores[page] += slot_weights[slot] * counts[slot] / (counts[slot] + half)
-    return scores / max(slot_weights.sum(), 1e-12), phrases / max(pair_weights.sum(), 1e-12)
+            shares[page] += slot_weights[slot] * (counts[slot] > 0)
+    most = max(slot_weights.sum(), 1e-12)
+    return scores / most, phrases / max(pair_weights.sum(), 1e-12), shares / most

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from hotter_rerank.embeddings.protocol import Encoder
 from hotter_rerank.errors import InputError
 from hotter_rerank.model.model import Model
 from hotter_rerank.pages import MAX_QUERY_CHARACTERS
+from hotter_rerank.ranking.lazy import lazy
 from hotter_rerank.text.curriculum import subject_of
 from hotter_rerank.text.normalize import normalize
 from hotter_rerank.text.words import split_words
@@ -34,29 +34,34 @@ class Query:
                 f"The query has {len(self.text):,} characters; the limit is {MAX_QUERY_CHARACTERS:,}."
             )
 
-    @cached_property
+    @lazy
     def subject(self) -> str:
         """The text without a curriculum's wording, unless nothing else is there."""
         text = normalize(self.text)
         subject = subject_of(text, self.model.vocabulary.analyzer.language)
         return subject if len(self.model.vocabulary.ids(subject)) else text
 
-    @cached_property
+    @lazy
+    def is_objective(self) -> bool:
+        """Whether it is worded as a learning objective, which asks for a subject and not for one page."""
+        return self.subject.split() != normalize(self.text).split()
+
+    @lazy
     def terms(self) -> Ints:
         """The subject's term ids, in order."""
         return self.model.vocabulary.ids(self.subject)
 
-    @cached_property
+    @lazy
     def is_known(self) -> bool:
         """Whether the model knows any of its words."""
         return bool((self.terms < len(self.model.vocabulary)).any())
 
-    @cached_property
+    @lazy
     def mix(self) -> Floats:
         """Its own truncated topic mix; all zero if no word is topical."""
         return self.model.topics.mix(self.terms).astype(np.float64)
 
-    @cached_property
+    @lazy
     def embedding(self) -> Floats:
         """Comparable with the pages' embeddings."""
         if self.encoder is None or len(self.subject) > _LONGEST_ENCODED:

@@ -31,6 +31,11 @@ def terms(evidence: Evidence) -> Floats:
     return evidence.matches[0]
 
 
+def all_words(evidence: Evidence) -> Floats:
+    """Near one only if the page has every one of the query's terms."""
+    return evidence.matches[2] ** 4
+
+
 def phrase(evidence: Evidence) -> Floats:
     """The share of the query's adjacent terms that are adjacent on the page."""
     return evidence.matches[1]

@@ -1,12 +1,12 @@
 """How close candidates are to the query by transport, and how much they resemble each other."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from hotter_rerank.arrays import Floats, compiled
 from hotter_rerank.model.model import Model
+from hotter_rerank.ranking.lazy import lazy
 from hotter_rerank.transport import Mixes, batches
 
 
@@ -18,7 +18,7 @@ class Transport:
     pages: Mixes
     model: Model
 
-    @cached_property
+    @lazy
     def closeness(self) -> Floats:
         """One less the exact HOTTER distance as a share of the largest cost; zero where a mix is empty."""
         if not self.query.any():

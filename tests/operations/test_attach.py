@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from hotter_rerank import Page, Reranker
-from hotter_rerank.errors import InputError, NotReadyError, StoreError, UnavailableError
+from hotter_rerank.errors import InputError, NotReadyError, UnavailableError
 from tests.operations.checks import FIELDS, assert_current, owners_part, source_of
 from tests.support import COLD_WAR, COLD_WAR_PAGES, Owner, hotter, new_name
 
@@ -202,7 +202,6 @@ def test_nothing_is_encoded_again_when_an_alias_moves_to_a_rebuilt_index(owner, 
     assert owner("GET", f"/hotter-features-{indexer.status().models[0].id}-{alias}/_count")["count"] == 72
 
 
-@pytest.mark.xfail(raises=StoreError, strict=False, reason="orjson refuses a reply with a lone surrogate")
 def test_half_an_emoji_in_a_page_does_not_stop_the_job(owner, indexer_of, pages, watch):
     name = owner.create(pages)
     owner(

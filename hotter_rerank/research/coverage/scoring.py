@@ -36,7 +36,8 @@ class Texts:
         self.terms = np.concatenate([terms for terms, _ in distinct]).astype(np.int64)
         self.owners = np.repeat(np.arange(len(queries)), sizes)
         shares = np.concatenate([own / max(own.sum(), 1e-9) for own in weights])
-        self.shares = sparse.csc_array((shares, np.arange(len(shares)), offsets_of(sizes)))  # entries, texts
+        columns = shares, np.arange(len(shares)), offsets_of(sizes)
+        self.shares = sparse.csc_array(columns, shape=(len(shares), len(queries)))
         self.embeddings = np.array([query.embedding for query in queries], dtype=np.float32)
 
 

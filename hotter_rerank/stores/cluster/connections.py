@@ -3,9 +3,11 @@
 The official client refuses OpenSearch and other major versions, so a URL uses its transport layer alone.
 """
 
+import json
 import os
 from base64 import b64encode
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
@@ -84,10 +86,10 @@ def target_of(call: Call) -> str:
 
 def parsed(status: int, content: bytes) -> Reply:
     """A gateway in between may answer with something that is not JSON."""
-    try:
-        return Reply(status, orjson.loads(content))
-    except orjson.JSONDecodeError:
-        return Reply(status, None)
+    for loads in (orjson.loads, json.loads):  # orjson refuses a page that was cut in the middle of an emoji
+        with suppress(ValueError, RecursionError):
+            return Reply(status, loads(content))
+    return Reply(status, None)
 
 
 class UrlConnection:
