@@ -47,7 +47,7 @@ def recombined(data, count, words):
 
 
 def name_queries(pages, count=200):
-    """A rare capitalised word, with up to two others from nearby. Every page that has them all is relevant."""
+    """A rare capitalised word, and up to two others from nearby. Each page with all of them is relevant."""
     analyzer, random = Analyzer.for_language("english"), Random(0)
     tokens, holders = [analyzer.tokens(normalize(page.text)) for page in pages], defaultdict(set)
     for page, own in zip(pages, tokens, strict=True):

@@ -8,8 +8,9 @@ from tests.support import ROOT
 
 # Each may import those that stand before it.
 LAYERS = [
-    "errors", "arrays", "progress", "pages", "plugins", "text", "transport", "topics", "embeddings", "sources",
-    "model", "ranking", "stores", "reranker", "integration", "indexing", "research", "service", "cli",
+    "errors", "arrays", "progress", "pages", "plugins", "text", "transport", "topics", "embeddings",
+    "sources", "model", "ranking", "stores", "reranker", "integration", "indexing", "research",
+    "service", "cli",
 ]  # fmt: skip
 PACKAGE = ROOT / "hotter_rerank"
 

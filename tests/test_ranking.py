@@ -182,7 +182,8 @@ def test_bad_arguments_are_named(reranker, arguments, cause):
 
 
 def test_a_search_imports_nothing_that_only_training_needs(books):
-    script = f"import sys, hotter_rerank; hotter_rerank.Reranker.open({os.fspath(books)!r}).search('war'); print(*sys.modules)"
+    search = f"hotter_rerank.Reranker.open({os.fspath(books)!r}).search('war')"
+    script = f"import sys, hotter_rerank; {search}; print(*sys.modules)"
     loaded = set(
         subprocess.run(
             [sys.executable, "-c", script], capture_output=True, text=True, check=True

@@ -103,7 +103,7 @@ def open_bert(name: str | Path, layer: int, threads: int) -> BertEncoder:
         network = full_precision.load_network(folder, layer)
     tokenizer = _load_tokenizer(folder)
     dimensions = network(np.array(tokenizer.encode("a").ids, dtype=np.int64), threads).shape[1]
-    return BertEncoder(tokenizer, network, dimensions, f"{_checksum(folder)}/layer-{layer}", threads)
+    return BertEncoder(tokenizer, network, dimensions, f"{weights_checksum(folder)}/layer-{layer}", threads)
 
 
 def _load_tokenizer(folder: Path) -> Tokenizer:
@@ -115,7 +115,8 @@ def _load_tokenizer(folder: Path) -> Tokenizer:
     return tokenizer
 
 
-def _checksum(folder: Path) -> str:
+def weights_checksum(folder: Path) -> str:
+    """Changes whenever the checkpoint's weights do."""
     digest = hashlib.sha256()
     for path in weight_files(folder):
         with path.open("rb") as weights:

@@ -7,7 +7,7 @@ from itertools import chain, count, islice
 from os import PathLike
 from pathlib import Path
 
-from hotter_rerank.embeddings.bert import _checksum
+from hotter_rerank.embeddings.bert import weights_checksum
 from hotter_rerank.embeddings.checkpoints import local_checkpoint
 from hotter_rerank.errors import InputError
 from hotter_rerank.model.topics import language_of
@@ -48,7 +48,7 @@ def adapt_encoder(
     # A random head would send noise into the encoder, so it first learns alone.
     head_steps = min(math.ceil(_HEAD_SHARE * steps), _MOST_HEAD_STEPS) if learner.lacks_head else 0
     outcome = Outcome(name, len(windows.trained), len(windows.held_out), head_steps, steps, [])
-    with folder.claimed(asdict(settings) | {"encoder": _checksum(base), "text": windows.digest()}):
+    with folder.claimed(asdict(settings) | {"encoder": weights_checksum(base), "text": windows.digest()}):
         losses = folder.final_losses()
         if losses is None:
             losses = _train(learner, windows, settings, outcome, folder, progress, checkpoint_every)
