@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
@@ -15,7 +16,7 @@ from hotter_rerank.ranking.texts import TextScorer
 from hotter_rerank.research.blend_fitting import Example, blend_of, fit_weights
 from hotter_rerank.research.tuning import example_of
 
-TRAINING = ("history", "cisi", "xquad-de")
+TRAINING_TASKS = [(name, kind) for name in ("history", "cisi", "xquad-de") for kind in tasks_of(name)]
 SIGNALS = (
     "hotter",
     "hotter_similar",
@@ -27,7 +28,7 @@ SIGNALS = (
     "similar",
     "neighbours",
 )
-TEXT_SIGNALS = ("plain_hotter", "terms", "phrase", "embedding")
+TEXT_SIGNALS = ("plain_hotter", "terms", "all_words", "phrase", "embedding")
 PULL = 0.003
 
 
@@ -38,34 +39,37 @@ def without_order(evidence):
     return replace(evidence, pages=evidence.pages._replace(headers=headers))
 
 
-def search_examples(reranker, queries):
-    """Each query's example with page order and without."""
-    pairs = []
-    for query in queries:
-        found = reranker.candidates(query.text)
-        ids, judged = [ref.id for ref in found.refs], list(query.relevant.values())
-        if ids and found.evidence.query.is_known:
-            both = found.evidence, without_order(found.evidence)
-            pairs.append([example_of(evidence, ids, query, SIGNALS) for evidence in both])
-        else:  # no signal has a say, so the engine's order stays
-            pairs.append(
-                [
-                    Example(
-                        np.zeros((len(SIGNALS), len(ids))), np.zeros(len(TRAITS)), query.grades(ids), judged
-                    )
-                ]
-                * 2
-            )
+def examples_of(evidence, ids, query):
+    """One query's example with page order, and without."""
+    if ids and evidence.query.is_known:
+        return [example_of(one, ids, query, SIGNALS) for one in (evidence, without_order(evidence))]
+    no_say = np.zeros((len(SIGNALS), len(ids)))  # so the engine's order stays
+    return [Example(no_say, np.zeros(len(TRAITS)), query.grades(ids), list(query.relevant.values()))] * 2
+
+
+def by_order(pairs):
     return {True: [pair[0] for pair in pairs], False: [pair[1] for pair in pairs]}
 
 
+def search_examples(reranker, queries):
+    """From our own first stage."""
+    found = ((reranker.candidates(query.text), query) for query in queries)
+    return by_order([examples_of(one.evidence, [ref.id for ref in one.refs], query) for one, query in found])
+
+
 def examples_for(reranker, query, ids, scores):
-    """The same pair for candidates from another engine."""
+    """From another engine's candidates."""
     snapshot = reranker.live.current()
     pages = reranker.store.check_out([PageRef(id_) for id_ in ids], snapshot.slot)
     features = unpack_features(snapshot.model, [page.features for page in pages])
-    evidence = Evidence(snapshot.query(query.text), features, scores)
-    return [example_of(one, ids, query, SIGNALS) for one in (evidence, without_order(evidence))]
+    return examples_of(Evidence(snapshot.query(query.text), features, scores), ids, query)
+
+
+def training_examples(found):
+    """The examples of each training task. Textbooks count both with page order and without."""
+    return [
+        found(task)[ordered] for task in TRAINING_TASKS for ordered in (True, False) if task[1] or not ordered
+    ]
 
 
 def text_examples(reranker, queries, pages):
@@ -96,13 +100,12 @@ def fit_search(tasks, signals=SIGNALS):
 
 def main():
     data = parser_for(__doc__).parse_args().data
-    searches, texts = [], []
-    for name in TRAINING:
-        for kind in tasks_of(name):
-            reranker, queries = reranker_of(data, name), queries_of(data, name, kind)
-            by_order = search_examples(reranker, queries)
-            searches += [by_order[True], by_order[False]] if kind else [by_order[False]]
-            texts.append(text_examples(reranker, queries, pages_of(data, name)))
+    examples = cache(lambda task: search_examples(reranker_of(data, task[0]), queries_of(data, *task)))
+    searches = training_examples(examples)
+    texts = [
+        text_examples(reranker_of(data, name), queries_of(data, name, kind), pages_of(data, name))
+        for name, kind in TRAINING_TASKS
+    ]
     text_weights = fit_weights(evenly(texts), np.zeros((len(TEXT_SIGNALS), 1)), PULL / 100, positive=True)
     blends = {
         "search": blend_of(SIGNALS, fit_search(searches)),

@@ -17,11 +17,15 @@ from benchmarks.corpora import (
     tasks_of,
 )
 from benchmarks.peers import Peers, fixed_sample
+from hotter_rerank.model.features import unpack_features
 from hotter_rerank.ranking.blend import shipped_blend
+from hotter_rerank.ranking.evidence import Evidence
 from hotter_rerank.research.blend_fitting import Example, fit_weights
 from hotter_rerank.research.evaluation import JudgedQuery
 from hotter_rerank.research.metrics import ndcg, paired_interval
 from hotter_rerank.research.runs import trec_id
+from hotter_rerank.stores.protocol import EVERYTHING, WordSearch
+from hotter_rerank.transport import Mixes
 
 TASKS = [(name, kind) for name in TEXTBOOKS + OTHERS for kind in tasks_of(name)]
 SUBJECT_TASKS = [(name, kind) for name in TEXTBOOKS for kind in KINDS[:3]]
@@ -88,13 +92,7 @@ def texts(data):
 
 def ablation(data):
     """The weights are fitted again without each signal."""
-    training = [
-        examples(data, task)[ordered]
-        for task in TASKS
-        if task[0] in fitting.TRAINING
-        for ordered in (True, False)
-        if task[1] or not ordered
-    ]
+    training = fitting.training_examples(lambda task: examples(data, task))
     removals = {"nothing": (), "HOTTER": fitting.SIGNALS[:2]} | {
         f"`{name}`": (name,) for name in fitting.SIGNALS[2:]
     }
@@ -103,6 +101,29 @@ def ablation(data):
         weights = fitting.fit_search(training, [name for name in fitting.SIGNALS if name not in removed])
         rows += both_orders(label, lambda task: examples(data, task), weights, TASKS)
     print_table(["Without", *header(TASKS)[1:]], rows[::2] + rows[1::2])
+
+
+def without_topics(data):
+    """No HOTTER, no candidates from topic words, and similar pages by embedding alone; fitted again."""
+
+    @cache
+    def found(task):
+        reranker, pairs = reranker_of(data, task[0]), []
+        for query in queries_of(data, *task):
+            snapshot = reranker.live.current()
+            analyzed = snapshot.query(query.text)
+            (hits,) = reranker.store.search(
+                [WordSearch(analyzed.search_words(), 100)], snapshot.slot, EVERYTHING
+            )
+            count = len(hits)
+            one_topic = Mixes(np.arange(count + 1), np.zeros(count, np.uint16), np.ones(count, np.float32))
+            pages = unpack_features(snapshot.model, [hit.features for hit in hits])._replace(mixes=one_topic)
+            evidence = Evidence(analyzed, pages, np.array([hit.score for hit in hits]))
+            pairs.append(fitting.examples_of(evidence, [hit.ref.id for hit in hits], query))
+        return fitting.by_order(pairs)
+
+    weights = fitting.fit_search(fitting.training_examples(found), fitting.SIGNALS[2:])
+    print_table(header(TASKS), both_orders("any topics", found, weights, TASKS))
 
 
 def topic_models(data):
@@ -197,7 +218,17 @@ def encoders(data):
 
 PARTS = {
     part.__name__: part
-    for part in (rankers, ablation, topic_models, texts, explanations, hybrid, cross_encoder, encoders)
+    for part in (
+        rankers,
+        ablation,
+        without_topics,
+        topic_models,
+        texts,
+        explanations,
+        hybrid,
+        cross_encoder,
+        encoders,
+    )
 }
 
 if __name__ == "__main__":
