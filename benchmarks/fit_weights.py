@@ -28,7 +28,7 @@ SIGNALS = (
     "similar",
     "neighbours",
 )
-TEXT_SIGNALS = ("plain_hotter", "terms", "all_words", "phrase", "embedding")
+TEXT_SIGNALS = ("plain_hotter", "terms", "phrase", "embedding")
 PULL = 0.003
 
 
