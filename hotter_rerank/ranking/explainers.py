@@ -9,7 +9,6 @@ from hotter_rerank import plugins
 from hotter_rerank.arrays import Flags, Floats, Ints, compiled
 from hotter_rerank.errors import InputError
 from hotter_rerank.model.features import book_hash, text_hash
-from hotter_rerank.model.vocabulary import TERM_IDS
 from hotter_rerank.pages import Page, PageRef
 from hotter_rerank.ranking.evidence import Evidence
 from hotter_rerank.ranking.passages import passage_at
@@ -22,6 +21,7 @@ from hotter_rerank.transport import Mixes, batches
 _LEAST_COSINE = 0.3
 _COSINE_SLACK = 0.1
 _WITH_SPARES = 4
+_QUERY_BONUS = 2
 _REPRINT_COSINE = 0.6  # below this, comparing the texts is not worth the time
 
 
@@ -106,7 +106,8 @@ def _nearest(
 ) -> list[Proposal]:
     pages, known = evidence.pages, table.pages
     chosen = _nearest_passages(
-        evidence.query.terms, pages.terms_of(row), pages.embeddings[row], pages.mixes, row,
+        evidence.query.terms, evidence.model.term_weights,
+        pages.terms_of(row), pages.embeddings[row], pages.mixes, row,
         known.term_offsets, known.terms, known.embeddings, known.mixes,
         table.topic_offsets, table.passage_offsets, table.passages, allowed, costs, count,
     )  # fmt: skip
@@ -119,7 +120,7 @@ def _nearest(
 
 @compiled
 def _nearest_passages(
-    query: Ints, hit: Ints, embedding: Floats, hit_mixes: Mixes, row: int,
+    query: Ints, weights: Floats, hit: Ints, embedding: Floats, hit_mixes: Mixes, row: int,
     term_offsets: Ints, terms: Ints, embeddings: Floats, mixes: Mixes,
     topic_offsets: Ints, passage_offsets: Ints, passages: Ints, allowed: Flags, costs: Floats, count: int,
 ) -> Ints:  # fmt: skip
@@ -130,15 +131,15 @@ def _nearest_passages(
         topic = hit_mixes.topics[entry]  # the last one seen is the dominant one
         mix[topic] = hit_mixes.weights[entry]
         start, stop = topic_offsets[topic], topic_offsets[topic + 1]
-    # A keyword must be on the hit; one that is in the query too is better.
-    merits = np.zeros(TERM_IDS, dtype=np.uint8)
+    # A keyword must be on the hit. The best is frequent there, telling, and in the query too.
+    merits = np.zeros(len(weights), dtype=np.float32)
     for term in hit:
-        merits[term] = 1
+        merits[term] += weights[term]
     for term in query:
-        merits[term] = 2 if merits[term] else 0
+        merits[term] *= _QUERY_BONUS
     cosines, best, closest = np.full(stop - start, -1.0), np.zeros(stop - start, dtype=np.int64), 0.0
     for page in range(start, stop):
-        merit, cosine = 0, np.float32(0)
+        merit, cosine = np.float32(0), np.float32(0)
         for passage in range(passage_offsets[page], passage_offsets[page + 1]):
             if allowed[page] and merits[passages[passage, 1]] > merit:
                 merit, best[page - start] = merits[passages[passage, 1]], passage
