@@ -99,14 +99,16 @@ def test_term_and_phrase_scores_on_paper():
 
 
 def test_only_nearby_pages_of_the_same_book_are_neighbours(model):
-    places = [("A", 5), ("A", 6), ("A", 8), ("B", 6), ("A", 500), (None, 6), ("A", None)]
-    texts = ["The Cold War began."] + ["Rome had an emperor."] * 6
+    places = [("A", 5), ("A", 6), ("A", 8), ("B", 6), ("A", 500), (None, 6), ("A", None), ("A", 4)]
+    texts = ["The Cold War began."] + ["The Soviet Union and the United States were rivals."] * 6
+    texts.append("Rome had an emperor.")
     features = [features_of(model, Page("", text, *place)) for text, place in zip(texts, places, strict=True)]
     values = signals.neighbours(
-        Evidence(Query(COLD_WAR, model), unpack_features(model, features), np.ones(7))
+        Evidence(Query(COLD_WAR, model), unpack_features(model, features), np.ones(8))
     )
     assert values[1] > values[2] > 0
-    assert not values[3:].any()
+    assert not values[3:7].any()
+    assert values[7] < values[1] / 4  # next to the best page, but about something else
 
 
 def test_an_explanation_is_another_page_of_the_hits_topic_with_a_shared_keyword(reranker, model, pages):

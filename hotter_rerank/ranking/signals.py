@@ -11,6 +11,7 @@ from hotter_rerank.ranking.evidence import Evidence, standardized
 _NEIGHBOUR_FOCUS = 0.75
 _NEIGHBOUR_DECAY = 0.85  # per page of distance
 _NEIGHBOUR_REACH = 15
+_SAME_SUBJECT = 0.2  # the mean cosine between a page and the best candidates
 
 
 class Signal(Protocol):
@@ -68,9 +69,13 @@ def hotter_similar(evidence: Evidence) -> Floats:
 
 def neighbours(evidence: Evidence) -> Floats:
     """How well the candidates that stand near this page in its book match the query."""
-    headers = evidence.pages.headers
+    headers, embeddings = evidence.pages.headers, evidence.pages.embeddings
     trust = np.exp(_NEIGHBOUR_FOCUS * (evidence.first_impression - evidence.first_impression.max()))
-    return _sum_of_neighbours(trust, headers["book"].copy(), headers["page"].astype(np.int64))
+    sums = _sum_of_neighbours(trust, headers["book"].copy(), headers["page"].astype(np.int64))
+    # Where chapters are short, the next page may be about something else; then it gains nothing.
+    subject = np.einsum("i,ij->j", (trust**2 / (trust**2).sum()).astype(np.float32), embeddings)
+    gated: Floats = sums * np.clip(np.einsum("ij,j->i", embeddings, subject) / _SAME_SUBJECT, 0, 1)
+    return gated
 
 
 def _mean_of_peers(evidence: Evidence, values: Floats) -> Floats:

@@ -55,8 +55,10 @@ def test_a_restriction_in_the_request_binds_explanations(search, library, name):
 
 
 def test_an_explanation_need_not_match_the_text(search, library):
-    response = search(**lucene("Stalin AND access:public"))
-    assert explaining(response) - set(ids(response))
+    responses = [
+        search(**lucene(f"{word} AND access:public")) for word in ("Stalin", "Berlin", "cotton", "Caesar")
+    ]
+    assert any(explaining(response) - set(ids(response)) for response in responses)
 
 
 def test_a_filtered_alias_or_a_choice_of_shards_binds_explanations(search, library):

@@ -205,7 +205,10 @@ def test_nothing_is_encoded_again_when_an_alias_moves_to_a_rebuilt_index(owner, 
 def test_half_an_emoji_in_a_page_does_not_stop_the_job(owner, indexer_of, pages, watch):
     name = owner.create(pages)
     owner(
-        "POST", f"/{name}/_bulk", b'{"index":{"_id":"cut"}}\n{"content":"Quagga \\ud83d"}\n', refresh="true"
+        "POST",
+        f"/{name}/_bulk",
+        b'{"index":{"_id":"cut"}}\n{"content":"Quagga \\ud83d herds"}\n',
+        refresh="true",
     )
     indexer = indexer_of(owner, name)
     indexer.attach(*FIELDS, **watch.training)
