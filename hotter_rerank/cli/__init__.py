@@ -3,6 +3,8 @@
 Commands import what they need when they run, so that help and errors come at once.
 """
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -67,6 +69,8 @@ app.add_typer(judging.commands, name="judging")
 
 def main() -> None:
     """Run the command line, turning our errors into one line and exit status 1."""
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # nor is there any need to search them for it at the end
     logging.basicConfig(format="%(message)s")
     logging.getLogger("elastic_transport").setLevel(logging.ERROR)
     if not sys.stderr.isatty():

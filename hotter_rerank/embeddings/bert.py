@@ -92,18 +92,19 @@ def open_bert(name: str | Path, layer: int, threads: int) -> BertEncoder:
     if not -layers - 1 <= layer <= layers:
         raise InputError(f"{name} has the layers 0 to {layers}; there is no layer {layer}.")
     layer %= layers + 1
+    checksum = weights_checksum(folder)
 
     from hotter_rerank.embeddings import quantized
 
     if quantized.can_run(folder, config) and not cuda_is_present():
-        network = quantized.load_network(folder, config, layer)
+        network = quantized.load_network(folder, config, layer, checksum)
     else:
         from hotter_rerank.embeddings import full_precision
 
         network = full_precision.load_network(folder, layer)
     tokenizer = _load_tokenizer(folder)
     dimensions = network(np.array(tokenizer.encode("a").ids, dtype=np.int64), threads).shape[1]
-    return BertEncoder(tokenizer, network, dimensions, f"{weights_checksum(folder)}/layer-{layer}", threads)
+    return BertEncoder(tokenizer, network, dimensions, f"{checksum}/layer-{layer}", threads)
 
 
 def _load_tokenizer(folder: Path) -> Tokenizer:

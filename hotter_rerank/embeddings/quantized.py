@@ -1,25 +1,20 @@
-"""Run plain BERT in ONNX Runtime with 8-bit matrix products.
+"""Run plain BERT in ONNX Runtime with 8-bit matrix products."""
 
-The graph is put together from the checkpoint's weights, out of the runtime's fused operators. That
-takes a second and needs no torch, where tracing, optimising and quantising an export takes many.
-"""
-
+import hashlib
 import json
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 import onnxruntime
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from hotter_rerank.arrays import Floats, Ints
 
-# Without VNNI, x86 adds pairs of 8-bit products in 16 bits; 7-bit weights cannot overflow that.
-_LARGEST_WEIGHT = 64
-_FUSED = "com.microsoft"
 _FLOAT_TYPES = {"F32": "<f4", "F16": "<f2"}
 
 
@@ -35,7 +30,9 @@ def can_run(folder: Path, config: dict[str, Any]) -> bool:
     )
 
 
-def load_network(folder: Path, config: dict[str, Any], layer: int) -> Callable[[Ints, int], Floats]:
+def load_network(
+    folder: Path, config: dict[str, Any], layer: int, checksum: str
+) -> Callable[[Ints, int], Floats]:
     """A function from the subword ids of one window, and a number of threads, to their vectors at `layer`."""
     tensors = _mapped_tensors(folder / "model.safetensors")
 
@@ -46,7 +43,7 @@ def load_network(folder: Path, config: dict[str, Any], layer: int) -> Callable[[
     positions = (
         weight("embeddings.position_embeddings.weight") + weight("embeddings.token_type_embeddings.weight")[0]
     )
-    graph = _Graph(weight, config).serialized(layer)
+    graph = _graph(weight, config, layer, checksum)
     starting = threading.Lock()
 
     @cache
@@ -83,55 +80,22 @@ def _plain_name(name: str) -> str:
     return name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias")
 
 
-class _Graph:
-    """BERT's layers as ONNX nodes. Each method adds nodes and returns the name of their output."""
+def _graph(weight: Callable[[str], Floats], config: dict[str, Any], layer: int, checksum: str) -> bytes:
+    """Kept beside the hub's downloads, since importing `onnx` would be a third of a cold search."""
+    from huggingface_hub.constants import HF_ASSETS_CACHE
 
-    def __init__(self, weight: Callable[[str], Floats], config: dict[str, Any]) -> None:
-        self._weight = weight
-        self._heads = config["num_attention_heads"]
-        self._epsilon = float(config.get("layer_norm_eps", 1e-12))
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+    recipe = (
+        Path(__file__).with_name("graph.py").read_bytes() + json.dumps([config, layer, checksum]).encode()
+    )
+    path = Path(HF_ASSETS_CACHE, "hotter-rerank", f"{hashlib.sha256(recipe).hexdigest()[:24]}.onnx")
+    with suppress(OSError):
+        return path.read_bytes()
+    from hotter_rerank.embeddings.graph import Graph
 
-    def serialized(self, layers: int) -> bytes:
-        scaling = self._scaling("embeddings")
-        hidden = self._node("LayerNormalization", ["input", *scaling], domain="", epsilon=self._epsilon)
-        for layer in range(layers):
-            hidden = self._layer(hidden, f"encoder.layer.{layer}")
-        shape: list[int | str] = [1, "subwords", len(self._weight("embeddings.LayerNorm.bias"))]
-        ends = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("input", hidden)]
-        graph = helper.make_graph(self._nodes, "bert", ends[0], ends[1], self._constants)
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-        return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
-
-    def _layer(self, hidden: str, name: str) -> str:
-        parts = [self._dense(hidden, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
-        attended = self._node("MultiHeadAttention", parts, num_heads=self._heads)
-        hidden = self._add_and_norm(attended, hidden, f"{name}.attention.output")
-        widened = self._node("Gelu", [self._dense(hidden, f"{name}.intermediate.dense")])
-        return self._add_and_norm(widened, hidden, f"{name}.output")
-
-    def _add_and_norm(self, update: str, hidden: str, name: str) -> str:
-        inputs = [self._dense(update, f"{name}.dense"), hidden, *self._scaling(name)]
-        return self._node("SkipLayerNormalization", inputs, epsilon=self._epsilon)
-
-    def _dense(self, hidden: str, name: str) -> str:
-        matrix = self._weight(f"{name}.weight")
-        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / _LARGEST_WEIGHT
-        rounded = np.rint(matrix / scales[:, None]).astype(np.int8).T
-        bias = self._constant(self._weight(f"{name}.bias"))
-        return self._node(
-            "DynamicQuantizeMatMul", [hidden, self._constant(rounded), self._constant(scales), "", bias]
-        )
-
-    def _scaling(self, name: str) -> list[str]:
-        return [self._constant(self._weight(f"{name}.LayerNorm.{part}")) for part in ("weight", "bias")]
-
-    def _constant(self, array: Floats | Ints) -> str:
-        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
-        return str(self._constants[-1].name)
-
-    def _node(self, operator: str, inputs: list[str], domain: str = _FUSED, **attributes: Any) -> str:
-        output = f"value{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **attributes))
-        return output
+    graph = Graph(weight, config).serialized(layer)
+    with suppress(OSError):  # a read-only home only costs time
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{uuid4().hex}")
+        draft.write_bytes(graph)
+        draft.replace(path)
+    return graph
