@@ -60,7 +60,7 @@ def duration(seconds):
 def print_rows(rows):
     def speedup(row):
         ratio = row.peer_seconds / row.seconds
-        return f"{ratio:,.0f}x" if ratio >= 10 else f"{ratio:.2f}x"
+        return f"{ratio:,.0f}x" if ratio >= 10 else f"{ratio:.2f}x" if ratio >= 0.1 else f"{ratio:.1g}x"
 
     cells = (
         [*row[:3], duration(row.seconds), row.peer, duration(row.peer_seconds), speedup(row)] for row in rows

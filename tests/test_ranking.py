@@ -24,7 +24,9 @@ from tests.support import COLD_WAR, COLD_WAR_PAGES
 
 
 def test_the_best_pages_are_about_the_subject(reranker):
-    assert {hit.id for hit in reranker.search(COLD_WAR, top=5)} <= COLD_WAR_PAGES
+    on_subject = [hit.id in COLD_WAR_PAGES for hit in reranker.search(COLD_WAR)]
+    assert all(on_subject[:3])
+    assert sum(on_subject) >= 7
 
 
 def test_parts_add_up_and_none_is_negative(reranker):

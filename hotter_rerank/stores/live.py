@@ -90,7 +90,9 @@ class LiveModel:
         if known and known.model.encoder_identity == model.encoder_identity:
             encoder = known.encoder
         else:
-            encoder = encoder_for(store.state, model.topics.training, min(available_cores(), _QUERY_THREADS))
+            # In front of a cluster BERT runs beside the search, where a second thread is in the way.
+            threads = 1 if store.is_remote else min(available_cores(), _QUERY_THREADS)
+            encoder = encoder_for(store.state, model.topics.training, threads)
             check_encoder(encoder, model)
         if known and known.model is model and known.entry.representatives == entry.representatives:
             table = known.representatives

@@ -69,6 +69,7 @@ class Store(Protocol):
 
     name: str
     state: State
+    is_remote: bool
 
     def refresh(self) -> None:
         """Read again whatever is remembered between requests."""

@@ -25,6 +25,8 @@ _LAYOUT = "layout"
 class ClusterStore:
     """See `Store`. `name` is an index or an alias."""
 
+    is_remote = True
+
     def __init__(self, connection: Connection, name: str) -> None:
         self.name = indices.check_name(name)
         self.connection = connection

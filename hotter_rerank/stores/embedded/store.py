@@ -35,6 +35,8 @@ _UPSERT = f"""
 class EmbeddedStore:
     """See `Store`."""
 
+    is_remote = False
+
     def __init__(self, folder: Path) -> None:
         self.name = str(folder)
         self._folder = folder.absolute()
