@@ -43,7 +43,9 @@ def _on(data, name, kind):
         ranking = rank(evidence, "default", snapshot.blend)
         shown = ranking.order[:10].tolist()
         proposals = propose("contextual", evidence, shown, snapshot.representatives)
-        return [first_available(own, pages) for own in proposals], main_flows(evidence, ranking.mix, shown)
+        return [first_available(own, pages) for own in proposals], main_flows(
+            evidence, ranking.transport, shown
+        )
 
     def raw(given):
         return TextScorer().rank(snapshot.query(given[0]), [peers.pages[row].text for row in given[1]])

@@ -130,7 +130,7 @@ class Reranker:
         wanted = [found.refs[row] for row in rows] + [one.ref for own in proposals for one in own if one.ref]
         pages = self.store.read(wanted, scope)
         parts = {name: values[rows].tolist() for name, values in ranking.parts.items()}
-        flows, scores = main_flows(found.evidence, ranking.mix, rows), ranking.scores[rows].tolist()
+        flows, scores = main_flows(found.evidence, ranking.transport, rows), ranking.scores[rows].tolist()
         return [
             Hit(
                 page.id, scores[place], page.book, page.page, page.label,

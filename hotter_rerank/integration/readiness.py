@@ -59,6 +59,6 @@ def _warm_up(reranker: Reranker, snapshot: Snapshot) -> None:
     texts = [" ".join(model.vocabulary.words[term] for term in terms) for terms in model.topics.keywords[:2]]
     pages = unpack_features(model, [features_of(model, Page("", text)) for text in texts])
     evidence = Evidence(snapshot.query(texts[0]), pages, np.ones(len(texts)))
-    main_flows(evidence, rank(evidence, "default", snapshot.blend).mix, [0])
+    main_flows(evidence, rank(evidence, "default", snapshot.blend).transport, [0])
     propose("contextual", evidence, [0], snapshot.representatives)
     reranker.rerank(texts[0], texts)

@@ -60,7 +60,7 @@ class Window:
         pages = unpack_features(snapshot.model, features)
         evidence = Evidence(pending.result(), pages, scores)
         ranking = rank(evidence, options.ranker, snapshot.blend)
-        if ranking.mix is None:
+        if ranking.transport is None:
             return None
         ranking = _above_the_tail(
             _books_first(ranking, evidence) if options.best_per_book else ranking, scores
@@ -72,7 +72,7 @@ class Window:
         explanations = yield from self._explanations(snapshot, as_caller, evidence, rows, is_narrowed)
         shown = [self._rescored(row, ranking, own) for row, own in zip(rows, explanations, strict=True)]
         if options.flows:
-            for hit, flows in zip(shown, main_flows(evidence, ranking.mix, rows), strict=True):
+            for hit, flows in zip(shown, main_flows(evidence, ranking.transport, rows), strict=True):
                 hit["_hotter"]["flows"] = list(map(_members, flows))
         tail = self.hits[len(hits) : start + self.intent.size]
         body = self._showing(
@@ -142,7 +142,7 @@ def _books_first(ranking: Ranking, evidence: Evidence) -> Ranking:
     _, places = np.unique(evidence.pages.headers["book"][ranking.order], return_index=True)
     bonus = np.zeros(len(evidence))
     bonus[ranking.order[places]] = ranking.scores.max()
-    return ranking_of(ranking.parts | {"best_of_book": bonus}, ranking.mix)
+    return ranking_of(ranking.parts | {"best_of_book": bonus}, ranking.transport)
 
 
 def _above_the_tail(ranking: Ranking, engine_scores: Floats) -> Ranking:
@@ -152,7 +152,7 @@ def _above_the_tail(ranking: Ranking, engine_scores: Floats) -> Ranking:
     """
     floor = np.full(len(engine_scores), max(engine_scores.min(), 0))
     floor[ranking.order] += np.arange(len(floor), 0, -1) * _TIE_BREAK * (1 + floor[0] + ranking.scores.max())
-    return Ranking(ranking.order, ranking.scores + floor, ranking.parts | {"floor": floor}, ranking.mix)
+    return Ranking(ranking.order, ranking.scores + floor, ranking.parts | {"floor": floor}, ranking.transport)
 
 
 def _score_tree(score: float, parts: dict[str, float], engine_tree: Any) -> dict[str, Any]:

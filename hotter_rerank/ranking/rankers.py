@@ -21,7 +21,7 @@ class Ranking(NamedTuple):
     order: Ints  # best first; ties keep the given order
     scores: Floats  # finite and not negative; higher is better
     parts: dict[str, Floats]  # by signal; they add up to the scores
-    mix: Transport | None  # the topic mixes behind the scores, if there are any
+    transport: Transport | None  # the topic mixes behind the scores, if there are any
 
 
 def check_ranker(name: str) -> Ranker:
@@ -42,7 +42,7 @@ def rank(evidence: Evidence, ranker: Ranker, blend: Blend) -> Ranking:
     return ranking_of({"bm25": np.maximum(evidence.engine_scores, 0)}, None)
 
 
-def ranking_of(parts: dict[str, Floats], mix: Transport | None) -> Ranking:
+def ranking_of(parts: dict[str, Floats], transport: Transport | None) -> Ranking:
     """The ranking by the sum of `parts`."""
     scores = np.sum(list(parts.values()), axis=0)
-    return Ranking(np.argsort(-scores, kind="stable"), scores, parts, mix)
+    return Ranking(np.argsort(-scores, kind="stable"), scores, parts, transport)
